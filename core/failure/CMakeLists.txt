@@ -1,0 +1,1 @@
+warproom_library(failure)

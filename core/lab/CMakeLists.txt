@@ -1,0 +1,1 @@
+warproom_library(lab PUBLIC warproom_failure)

@@ -1,0 +1,1 @@
+warproom_library(protocol PUBLIC warproom_lab Boost::headers)

@@ -1,0 +1,64 @@
+#pragma once
+
+// The messages around a run's TLS connection, in the order in which they travel.
+
+#include "core/lab/device_kind.hpp"
+#include "core/lab/run_report.hpp"
+#include "core/protocol/ticket.hpp"
+
+#include <variant>
+
+namespace warproom {
+
+/// Raised by any change to these messages or to the call table's existing entries.
+inline constexpr std::uint32_t data_path_version = 1;
+
+struct Refusal {
+    std::string reason; ///< shown to the student as it is
+};
+
+// Between a program's libcudart and its launcher (`warproom run` or `shell`), on the Unix socket that
+// this variable names. A leading '@' means the abstract namespace.
+inline constexpr const char* launcher_variable = "WARPROOM_LAUNCHER";
+
+struct AdmissionRequest {
+    std::uint32_t version = data_path_version;
+    std::string program;
+    std::optional<DeviceKind> built_for; ///< empty when the program holds no kernel
+};
+using AdmissionReply = std::variant<Refusal, Admission>;
+// Then the library sends a RunReport when the device faults or is lost, and one at exit. The last counts;
+// one without an exit code, or none, followed by a closed socket means that the program crashed.
+
+// Between the program and the node's port, in clear. After Admitted, the socket is the worker's, in TLS.
+struct Knock {
+    std::uint32_t version = data_path_version;
+    std::string ticket;
+};
+/// Sent every second while no worker is ready.
+struct StillWaiting {};
+struct Admitted {
+    double queue_s = 0;
+};
+using KnockReply = std::variant<Refusal, StillWaiting, Admitted>;
+
+// Between the node and `warproom-worker DEVICE_KEY`, on a Unix socket that is the worker's descriptor 3.
+// The worker exits when that socket closes.
+inline constexpr int worker_control_descriptor = 3;
+
+/// From the node, followed by the program's socket.
+struct ServeRun {
+    RunId run{};
+    SecretKey run_key{};
+};
+/// At start, and again after each run that left the worker healthy and wiped. Otherwise it exits.
+struct WorkerReady {
+    std::uint64_t device_memory_bytes = 0; ///< what it holds while idle
+};
+struct RunEnded {
+    RunReport report;
+};
+/// A Refusal says why the worker could not start.
+using WorkerNotice = std::variant<Refusal, WorkerReady, RunEnded>;
+
+} // namespace warproom

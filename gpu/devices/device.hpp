@@ -1,0 +1,63 @@
+#pragma once
+
+#include "core/protocol/wire.hpp"
+#include "gpu/devices/device_types.hpp"
+
+namespace warproom::gpu {
+
+/// What a worker needs of a device, with CUDA's meaning throughout: work that names a stream is queued and
+/// returns at once, and a fault is returned by every later call. One thread makes all the calls.
+/// Kernels' printf goes to this process's stdout, and failed assertions to its stderr, no later than the
+/// next synchronising call.
+class Device {
+public:
+    virtual ~Device() = default;
+
+    virtual DeviceFacts facts() = 0;
+    virtual Status memory_info(MemoryInfo& info) = 0;
+    /// What is known of the fault beyond its status, as one sentence; may be empty.
+    virtual std::string fault_detail() = 0;
+
+    /// Puts zeroed memory at whole pages of the heap; cudaErrorMemoryAllocation when there is too little.
+    virtual Status map(Address address, std::uint64_t size) = 0;
+    /// Undoes one whole `map`, once queued work has ended.
+    virtual Status unmap(Address address) = 0;
+    /// Host memory that lasts as long as the device, for `upload` and `download`.
+    virtual std::span<std::byte> allocate_staging(std::size_t size) = 0;
+
+    virtual Status upload(Address to, ByteView staged, StreamId stream) = 0;
+    virtual Status download(std::span<std::byte> staged, Address from, StreamId stream) = 0;
+    virtual Status copy(Address to, Address from, std::uint64_t size, StreamId stream) = 0;
+    virtual Status fill(Address to, std::uint8_t value, std::uint64_t size, StreamId stream) = 0;
+
+    virtual Status create_stream(StreamId stream, unsigned flags) = 0;
+    virtual Status destroy_stream(StreamId stream) = 0;
+    virtual Status query_stream(StreamId stream) = 0;
+    virtual Status synchronize_stream(StreamId stream) = 0;
+    virtual Status wait_for_event(StreamId stream, EventId event) = 0;
+
+    virtual Status create_event(EventId event, unsigned flags) = 0;
+    virtual Status destroy_event(EventId event) = 0;
+    virtual Status record_event(EventId event, StreamId stream) = 0;
+    virtual Status query_event(EventId event) = 0;
+    virtual Status synchronize_event(EventId event) = 0;
+    virtual Status elapsed_milliseconds(float& elapsed, EventId start, EventId end) = 0;
+
+    /// The image stays valid until `wipe`.
+    virtual Status load_module(ModuleId module, ByteView image) = 0;
+    virtual Status find_kernel(KernelFacts& facts, KernelId kernel, ModuleId module,
+                               const std::string& name) = 0;
+    virtual Status find_variable(Variable& variable, ModuleId module, const std::string& name) = 0;
+    /// `arguments` is laid out as the kernel's facts say, and is copied before this returns.
+    virtual Status launch(KernelId kernel, const LaunchShape& shape, StreamId stream, ByteView arguments) = 0;
+
+    /// cudaErrorNotReady while any stream has work. Cheap: the worker polls it.
+    virtual Status query() = 0;
+    virtual Status synchronize() = 0;
+    /// Waits for queued work, then frees every mapping, stream, event and module. Staging memory stays.
+    virtual Status wipe() = 0;
+    /// After `wipe`: whether nothing of the run is left, so that the process may serve another.
+    virtual bool is_reusable() = 0;
+};
+
+} // namespace warproom::gpu

@@ -1,0 +1,4 @@
+warproom_library(transport
+  SOURCES socket.cpp
+  PUBLIC warproom_protocol
+  PRIVATE OpenSSL::SSL)

@@ -1,0 +1,23 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+
+# warproom_test(NAME [SOURCES ...] [PRIVATE ...] [LABELS ...] [TIMEOUT s]) builds NAME_test.cpp, a Qt Test.
+# Tests labelled "full" run only under ./test.sh --full.
+function(warproom_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "TIMEOUT" "SOURCES;PRIVATE;LABELS")
+  if(NOT arg_TIMEOUT)
+    set(arg_TIMEOUT 120)
+  endif()
+  set(target ${name}_test)
+  add_executable(${target} ${target}.cpp ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE Qt6::Test ${arg_PRIVATE})
+  set_target_properties(${target} PROPERTIES AUTOMOC ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  add_test(NAME ${name} COMMAND ${target})
+  # Qt Test exits 0 when it skips everything; CTest must not call that a pass.
+  set_tests_properties(${name} PROPERTIES
+    LABELS "${arg_LABELS}"
+    TIMEOUT ${arg_TIMEOUT}
+    ENVIRONMENT QT_QPA_PLATFORM=offscreen
+    SKIP_REGULAR_EXPRESSION "Totals: [0-2] passed, 0 failed, [1-9][0-9]* skipped")
+endfunction()
+
+warproom_add_folders(support core gpu server app end_to_end benchmarks)
