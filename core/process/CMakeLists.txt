@@ -1,0 +1,4 @@
+warproom_library(process
+  SOURCES capture.cpp process.cpp
+  PUBLIC warproom_failure
+  PRIVATE Threads::Threads)
