@@ -1,0 +1,1 @@
+warproom_test(process PRIVATE warproom_process)
