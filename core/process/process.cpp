@@ -145,7 +145,7 @@ void execute(const Launch& launch) {
     ::sigfillset(&all);
     ::pthread_sigmask(SIG_SETMASK, &all, &before);
     volatile int error = 0;
-    const pid_t child = ::vfork();
+    const pid_t child = ::vfork(); // NOLINT(bugprone-unsafe-functions): see above
     if (child == 0) {
         execute(launch);
         error = errno;
