@@ -16,10 +16,10 @@ struct Invitation {
     std::string secret;
 };
 
-/// One word that needs no quoting in a shell.
+/// One word that needs no quoting in a shell: "warproom:HOST:PORT:FINGERPRINT:SECRET".
 std::string format_invitation(const Invitation& invitation);
 
-/// Forgives white space around it. Throws Failure (bad_input).
+/// Forgives white space in and around it. Throws Failure (bad_input).
 Invitation parse_invitation(const std::string& code);
 
 } // namespace warproom

@@ -1,0 +1,84 @@
+#pragma once
+
+// For json.cpp alone: every type that has a JSON form, with its fields. A field left out fails to compile.
+
+#include "core/protocol/json.hpp"
+
+#include <boost/describe/class.hpp>
+
+// clang-format off
+#define WARPROOM_RECORDS(RECORD) \
+    RECORD(HubAddress, (host, port, fingerprint)) \
+    RECORD(Person, (id, login, name, role)) \
+    RECORD(Machine, (id, name, kind, address, online, last_seen, seated)) \
+    RECORD(DeviceDescription, (key, kind, name, memory_bytes, architecture, processors)) \
+    RECORD(DeviceLoad, (busy, memory_used_bytes, temperature_c)) \
+    RECORD(Device, (id, machine, label, description, online, load, running)) \
+    RECORD(Pool, (id, name, devices)) \
+    RECORD(Assignment, (id, person, machine, pool, device)) \
+    RECORD(RunReport, (outcome, exit_code, detail, wall_s, queue_s, forwarding_s, gpu_s, calls, round_trips, \
+                       bytes_in, bytes_out)) \
+    RECORD(Run, (id, person, machine, device, program, started, report)) \
+    RECORD(Admission, (run, host, port, device, ticket, run_key))
+
+#define WARPROOM_API_RECORDS(RECORD) \
+    RECORD(Error, (cause, message)) \
+    RECORD(ErrorReply, (error)) \
+    RECORD(Done, ()) \
+    RECORD(Identity, (person, hub_version, embedded, now)) \
+    RECORD(Lab, (people, machines, devices, pools, assignments, running, now)) \
+    RECORD(Code, (code)) \
+    RECORD(SignedIn, (token, person)) \
+    RECORD(Enrolment, (machine, name, token, key)) \
+    RECORD(DeviceState, (description, load)) \
+    RECORD(HubTime, (now)) \
+    RECORD(BuildTarget, (kind, architectures, description)) \
+    RECORD(Runs, (runs)) \
+    RECORD(UsagePoint, (time, load)) \
+    RECORD(UsageSeries, (device, label, points)) \
+    RECORD(Utilisation, (from, to, step_s, series))
+
+// The last column names the fields that a caller may leave out, beside those that are std::optional.
+#define WARPROOM_API_REQUESTS(REQUEST) \
+    REQUEST(WhoAmI, (), "") \
+    REQUEST(GetLab, (), "") \
+    REQUEST(AddPerson, (login, name, role), "name role") \
+    REQUEST(MakeSignInCode, (id), "") \
+    REQUEST(SignIn, (secret), "") \
+    REQUEST(MakeJoinCode, (kind), "") \
+    REQUEST(Enrol, (secret, name, kind), "") \
+    REQUEST(Heartbeat, (host, port, devices, runs, leaving), "devices runs leaving") \
+    REQUEST(SavePool, (name, devices), "") \
+    REQUEST(RemovePool, (id), "") \
+    REQUEST(Assign, (person, machine, pool, device), "") \
+    REQUEST(Unassign, (id), "") \
+    REQUEST(GetBuildTarget, (device, voucher), "device") \
+    REQUEST(StartRun, (program, device, voucher, age_s), "device age_s") \
+    REQUEST(ReportRun, (id, report), "") \
+    REQUEST(RecordRun, (key, program, voucher, age_s, report), "age_s") \
+    REQUEST(ListRuns, (since, last), "") \
+    REQUEST(GetUtilisation, (last_s, points), "last_s points")
+// clang-format on
+
+namespace warproom {
+
+template <class T>
+inline constexpr std::string_view defaulted_fields;
+template <>
+inline constexpr std::string_view defaulted_fields<RunReport> = "detail";
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and lists of fields.
+#define WARPROOM_DESCRIBE(Type, fields, ...) BOOST_DESCRIBE_STRUCT(Type, (), fields)
+#define WARPROOM_DEFAULTS(Type, fields, defaulted)                                                           \
+    template <>                                                                                              \
+    inline constexpr std::string_view defaulted_fields<api::Type> = defaulted;
+// NOLINTEND(bugprone-macro-parentheses)
+
+WARPROOM_RECORDS(WARPROOM_DESCRIBE)
+namespace api {
+WARPROOM_API_RECORDS(WARPROOM_DESCRIBE)
+WARPROOM_API_REQUESTS(WARPROOM_DESCRIBE)
+} // namespace api
+WARPROOM_API_REQUESTS(WARPROOM_DEFAULTS)
+
+} // namespace warproom
