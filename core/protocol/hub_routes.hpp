@@ -10,6 +10,10 @@
 
 namespace warproom::api {
 
+inline constexpr int default_port = 7420;
+/// The hub hangs up on a connection that has been unused for this long.
+inline constexpr int idle_seconds = 60;
+
 struct Done {};
 
 struct Identity {
@@ -204,5 +208,7 @@ struct GetUtilisation {
 
 /// `GET /v1/events` is a stream of server-sent events, each naming what to fetch again.
 enum class Change { lab, runs, utilisation };
+/// The stream is never silent for longer than this.
+inline constexpr int event_pulse_seconds = 5;
 
 } // namespace warproom::api

@@ -1,0 +1,3 @@
+warproom_library(statistics
+  SOURCES time_split.cpp usage_series.cpp
+  PUBLIC warproom_protocol)
