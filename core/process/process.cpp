@@ -294,6 +294,13 @@ std::optional<ExitStatus> Process::wait_for(std::chrono::milliseconds limit) {
     return status_;
 }
 
+bool Process::is_stopped() const {
+    siginfo_t state = {};
+    return id_ != 0 && !status_ &&
+           ::waitid(P_PID, static_cast<id_t>(id_), &state, WSTOPPED | WNOHANG | WNOWAIT) == 0 &&
+           state.si_pid != 0;
+}
+
 void Process::signal(int number) const {
     if (id_ != 0 && !status_) {
         ::kill(leads_group_ ? -id_ : id_, number);

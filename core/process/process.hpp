@@ -89,6 +89,8 @@ public:
     ExitStatus wait();
     /// Empty if it is still running; a limit of 0 only looks.
     std::optional<ExitStatus> wait_for(std::chrono::milliseconds limit);
+    /// Whether it is suspended, as by SIGSTOP.
+    bool is_stopped() const;
     /// Does nothing once a wait has seen the end, so it never reaches a stranger with the same id.
     void signal(int number) const;
     /// SIGTERM, then SIGKILL if it has not ended within `grace`.

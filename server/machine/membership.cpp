@@ -1,0 +1,201 @@
+#include "server/machine/membership.hpp"
+
+#include "core/protocol/json.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <condition_variable>
+#include <cstring>
+
+namespace warproom {
+namespace {
+
+using namespace std::chrono_literals;
+
+struct Stored {
+    HubAddress hub;
+    api::Enrolment enrolment;
+};
+
+/// The file is two lines of JSON.
+void store(const Path& file, const Stored& stored) {
+    write_file(file, to_json(stored.hub) + "\n" + to_json(stored.enrolment) + "\n");
+}
+
+std::optional<Stored> load(const Path& file) {
+    const auto content = read_file(file);
+    if (!content) {
+        return std::nullopt;
+    }
+    const std::size_t split = std::min(content->find('\n'), content->size());
+    try {
+        return Stored{from_json<HubAddress>(content->substr(0, split)),
+                      from_json<api::Enrolment>(content->substr(split))};
+    } catch (const Failure& failure) {
+        throw Failure(Cause::bad_input, file.string() + " is damaged. " + failure.what() +
+                                            " Restore it, or delete it and join again with --join CODE.");
+    }
+}
+
+/// CLOCK_BOOTTIME cannot be set, and keeps counting while a PC is suspended.
+double read_clock(clockid_t clock) {
+    timespec time{};
+    ::clock_gettime(clock, &time);
+    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+}
+
+std::string short_host_name() {
+    char name[HOST_NAME_MAX + 1]{};
+    ::gethostname(name, HOST_NAME_MAX);
+    return {name, std::strcspn(name, ".")};
+}
+
+/// Empty if the service was asked to stop before the hub came.
+std::optional<Stored> enrol(const Service& service, MachineKind kind, const JoinOptions& options) {
+    const Invitation& invitation = *options.invitation;
+    const std::string name = options.name.empty() ? short_host_name() : options.name;
+    HubClient client(invitation.hub, "");
+    for (bool logged = false;; logged = true) {
+        try {
+            return Stored{invitation.hub, client.call(api::Enrol{invitation.secret, name, kind})};
+        } catch (const Failure& failure) {
+            if (failure.cause() != Cause::unreachable) {
+                throw;
+            }
+            if (!logged) {
+                log_warning(std::string("Waiting for the hub, to join it. ") + failure.what());
+            }
+        }
+        if (service.wait_for_stop(1s)) {
+            return std::nullopt;
+        }
+    }
+}
+
+} // namespace
+
+std::vector<Flag> JoinOptions::flags() {
+    return {{"--join", "CODE", "Enrol with the hub that made this join code; needed once, harmless again",
+             [this](const std::string& code) { invitation = parse_invitation(code); }},
+            {"--name", "NAME", "The name to enrol under (default: the host name)",
+             [this](const std::string& text) { name = text; }}};
+}
+
+std::unique_ptr<Membership> Membership::join(const Service& service, MachineKind kind,
+                                             const JoinOptions& options, const Describe& describe) {
+    const Path file = service.folder() / "enrolment";
+    const auto& invitation = options.invitation;
+    const std::string remedy =
+        "Get a join code from the hub's admin, and run `warproom " + service.name() + " --join CODE`.";
+    std::optional<Stored> stored = load(file);
+    if (stored && (!invitation || invitation->hub.fingerprint == stored->hub.fingerprint)) {
+        std::vector addresses{stored->hub};
+        if (invitation &&
+            (invitation->hub.host != stored->hub.host || invitation->hub.port != stored->hub.port)) {
+            addresses.insert(addresses.begin(), invitation->hub);
+        }
+        std::unique_ptr<Membership> known(new Membership(file, addresses, stored->enrolment));
+        auto failure = known->beat(describe());
+        if (failure && failure->cause() != Cause::not_signed_in && addresses.size() > 1) {
+            failure = known->beat(describe());
+        }
+        if (!failure || failure->cause() != Cause::not_signed_in) {
+            if (!options.name.empty() && options.name != stored->enrolment.name) {
+                log_info("This machine keeps the name that it enrolled under: " + stored->enrolment.name +
+                         ".");
+            }
+            known->log_change(failure);
+            known->keep_beating(describe);
+            return known;
+        }
+        if (!invitation) {
+            throw Failure(Cause::not_signed_in, "The hub no longer knows this machine. " + remedy);
+        }
+    }
+    if (!invitation) {
+        throw Failure(Cause::bad_input, "This " + service.name() + " has not joined a lab. " + remedy);
+    }
+    stored = enrol(service, kind, options);
+    if (!stored) {
+        return nullptr;
+    }
+    store(file, *stored);
+    log_info("Joined the hub at " + stored->hub.host + " as " + stored->enrolment.name + ".");
+    std::unique_ptr<Membership> joined(new Membership(file, {stored->hub}, stored->enrolment));
+    joined->is_new_ = true;
+    joined->log_change(joined->beat(describe()));
+    joined->keep_beating(describe);
+    return joined;
+}
+
+Membership::Membership(Path file, std::vector<HubAddress> addresses, api::Enrolment enrolment)
+    : file_(std::move(file)), enrolment_(std::move(enrolment)), addresses_(std::move(addresses)),
+      client_(connect()), hub_time_at_boot_(read_clock(CLOCK_REALTIME) - read_clock(CLOCK_BOOTTIME)) {}
+
+void Membership::keep_beating(Describe describe) {
+    beating_ = std::jthread([this, describe = std::move(describe)](const std::stop_token& stop) {
+        std::mutex unshared;
+        std::unique_lock lock(unshared);
+        std::condition_variable_any sleep;
+        while (!sleep.wait_for(lock, stop, std::chrono::seconds(api::heartbeat_seconds),
+                               [&] { return stop.stop_requested(); })) {
+            log_change(beat(describe()));
+        }
+        if (problem_.empty()) {
+            api::Heartbeat last = describe();
+            last.leaving = true;
+            beat(last);
+        }
+    });
+}
+
+HubAddress Membership::hub() const {
+    const std::scoped_lock lock(mutex_);
+    return addresses_.front();
+}
+
+HubClient Membership::connect() const {
+    HubClient client(hub(), enrolment_.token);
+    // Whatever fails is sent again, and a silent hub must not keep the service from stopping.
+    client.set_patience(3s);
+    return client;
+}
+
+Timestamp Membership::hub_now() const {
+    return hub_time_at_boot_ + read_clock(CLOCK_BOOTTIME);
+}
+
+std::optional<Failure> Membership::beat(const api::Heartbeat& heartbeat) {
+    try {
+        const Timestamp now = client_.call(heartbeat).now;
+        hub_time_at_boot_ = now - read_clock(CLOCK_BOOTTIME);
+        if (addresses_.size() > 1) {
+            store(file_, {hub(), enrolment_});
+            const std::scoped_lock lock(mutex_);
+            addresses_.resize(1);
+        }
+        return std::nullopt;
+    } catch (const Failure& failure) {
+        if (addresses_.size() > 1) {
+            std::unique_lock lock(mutex_);
+            std::ranges::reverse(addresses_);
+            lock.unlock();
+            client_ = connect();
+        }
+        return failure;
+    }
+}
+
+void Membership::log_change(const std::optional<Failure>& failure) {
+    const std::string problem = failure ? to_string(failure->cause()) : "";
+    if (problem == std::exchange(problem_, problem)) {
+        return;
+    }
+    if (failure) {
+        log_warning(std::string("The hub is not taking heartbeats; they go on. ") + failure->what());
+    } else {
+        log_info("The hub is back.");
+    }
+}
+
+} // namespace warproom

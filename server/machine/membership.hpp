@@ -1,0 +1,61 @@
+#pragma once
+
+#include "gpu/transport/hub/hub_client.hpp"
+#include "server/machine/flags.hpp"
+#include "server/machine/service.hpp"
+
+#include <atomic>
+#include <mutex>
+#include <thread>
+
+namespace warproom {
+
+struct JoinOptions {
+    std::optional<Invitation> invitation;
+    std::string name; ///< empty for the host name
+
+    /// `--join` and `--name`, which fill this in.
+    std::vector<Flag> flags();
+};
+
+/// This machine's place in a lab: its enrolment, its heartbeats and the hub's clock. For any thread.
+class Membership {
+public:
+    using Describe = std::function<api::Heartbeat()>;
+
+    /// Enrols unless this home already has, waiting for the hub if need be, and tries a first heartbeat.
+    /// More follow on a thread of their own, and on destruction a last one says that the machine is leaving.
+    /// Null if the service was asked to stop meanwhile. Throws Failure if the hub will not have it.
+    static std::unique_ptr<Membership> join(const Service& service, MachineKind kind,
+                                            const JoinOptions& options, const Describe& describe);
+
+    /// Whether it enrolled just now.
+    bool is_new() const { return is_new_; }
+    const api::Enrolment& enrolment() const { return enrolment_; }
+    HubAddress hub() const;
+    /// Signed in as this machine.
+    HubClient connect() const;
+    /// This machine's own clock, until the hub has answered once.
+    Timestamp hub_now() const;
+
+private:
+    Membership(Path file, std::vector<HubAddress> addresses, api::Enrolment enrolment);
+
+    void keep_beating(Describe describe);
+    /// Empty if the hub took it.
+    std::optional<Failure> beat(const api::Heartbeat& heartbeat);
+    void log_change(const std::optional<Failure>& failure);
+
+    Path file_;
+    api::Enrolment enrolment_;
+    mutable std::mutex mutex_;
+    /// The one in use first. There are two while it is unknown whether a code's or the stored one is right.
+    std::vector<HubAddress> addresses_;
+    HubClient client_;
+    std::atomic<double> hub_time_at_boot_;
+    bool is_new_ = false;
+    std::string problem_;
+    std::jthread beating_;
+};
+
+} // namespace warproom

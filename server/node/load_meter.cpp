@@ -1,0 +1,125 @@
+#include "server/node/load_meter.hpp"
+
+#include "server/machine/service.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <fstream>
+#include <numeric>
+
+namespace warproom::node {
+
+/// The library comes with the driver, so it is opened at run time. The signatures are those of the NVML API
+/// Reference Guide; every function returns 0 for success.
+class LoadMeter::Nvml {
+public:
+    Nvml() : library_(::dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL)), started_(call("nvmlInit_v2")) {
+        if (!started_) {
+            log_warning("NVML (libnvidia-ml.so.1) could not be started, so the GPUs' load is unknown.");
+        }
+    }
+    Nvml(const Nvml&) = delete;
+    Nvml& operator=(const Nvml&) = delete;
+    ~Nvml() {
+        if (started_) {
+            call("nvmlShutdown");
+        }
+    }
+
+    /// By UUID, because NVML and CUDA number devices differently.
+    DeviceLoad read(const std::string& uuid) const {
+        DeviceLoad load;
+        void* device = nullptr;
+        if (!started_ || !call("nvmlDeviceGetHandleByUUID", uuid.c_str(), &device)) {
+            return load;
+        }
+        struct {
+            unsigned gpu, memory;
+        } percent{};
+        if (call("nvmlDeviceGetUtilizationRates", device, &percent) && percent.gpu <= 100) {
+            load.busy = percent.gpu / 100.0;
+        }
+        struct {
+            unsigned long long total, free, used;
+        } bytes{};
+        if (call("nvmlDeviceGetMemoryInfo", device, &bytes)) {
+            load.memory_used_bytes = bytes.used;
+        }
+        constexpr int die_sensor = 0;
+        if (unsigned celsius = 0; call("nvmlDeviceGetTemperature", device, die_sensor, &celsius)) {
+            load.temperature_c = celsius;
+        }
+        return load;
+    }
+
+private:
+    template <class... Arguments>
+    bool call(const char* name, Arguments... arguments) const {
+        void* function = library_ != nullptr ? ::dlsym(library_, name) : nullptr;
+        return function != nullptr && reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) == 0;
+    }
+
+    void* library_;
+    bool started_;
+};
+
+namespace {
+
+std::optional<std::uint64_t> read_memory_used() {
+    std::optional<std::uint64_t> total_kib;
+    std::ifstream lines("/proc/meminfo");
+    std::string name;
+    for (std::uint64_t kib = 0; lines >> name >> kib; lines.ignore(64, '\n')) {
+        if (name == "MemTotal:") {
+            total_kib = kib;
+        } else if (name == "MemAvailable:" && total_kib >= kib) {
+            return (*total_kib - kib) * 1024;
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+LoadMeter::LoadMeter(std::vector<DeviceDescription> devices) : devices_(std::move(devices)) {
+    if (std::ranges::count(devices_, DeviceKind::cuda, &DeviceDescription::kind) != 0) {
+        nvml_ = std::make_unique<Nvml>();
+    }
+}
+
+LoadMeter::~LoadMeter() = default;
+
+std::vector<api::DeviceState> LoadMeter::read() {
+    std::vector<api::DeviceState> states;
+    states.reserve(devices_.size());
+    for (const DeviceDescription& device : devices_) {
+        states.push_back({device, device.kind == DeviceKind::cuda ? nvml_->read(device.key) : read_cpu()});
+    }
+    return states;
+}
+
+DeviceLoad LoadMeter::read_cpu() {
+    DeviceLoad load{.memory_used_bytes = read_memory_used()};
+    std::ifstream line("/proc/stat");
+    std::string name;
+    line >> name;
+    // user, nice, system, idle, iowait, irq, softirq, steal
+    std::array<std::uint64_t, 8> ticks{};
+    for (std::uint64_t& field : ticks) {
+        line >> field;
+    }
+    if (!line) {
+        return load;
+    }
+    const std::uint64_t all = std::accumulate(ticks.begin(), ticks.end(), std::uint64_t{0});
+    const CpuTicks now{all - ticks[3] - ticks[4], all};
+    if (const auto last = std::exchange(last_ticks_, now);
+        last && now.all > last->all && now.busy >= last->busy) {
+        load.busy = std::min(
+            static_cast<double>(now.busy - last->busy) / static_cast<double>(now.all - last->all), 1.0);
+    }
+    return load;
+}
+
+} // namespace warproom::node

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/protocol/hub_routes.hpp"
+
+#include <memory>
+
+namespace warproom::node {
+
+/// Reads how busy, full and hot the devices are: GPUs through NVML, the CPU device from /proc.
+/// For one thread at a time.
+class LoadMeter {
+public:
+    explicit LoadMeter(std::vector<DeviceDescription> devices);
+    ~LoadMeter();
+
+    std::vector<api::DeviceState> read();
+
+private:
+    class Nvml;
+    struct CpuTicks {
+        std::uint64_t busy = 0;
+        std::uint64_t all = 0;
+    };
+
+    DeviceLoad read_cpu();
+
+    std::vector<DeviceDescription> devices_;
+    std::unique_ptr<Nvml> nvml_;
+    std::optional<CpuTicks> last_ticks_;
+};
+
+} // namespace warproom::node

@@ -1,0 +1,127 @@
+// The node of a GPU server: it offers the devices to the hub, and joins each admitted program to a worker.
+
+#include "core/home/installation.hpp"
+#include "gpu/devices/cpu/cpu_device.hpp"
+#include "gpu/devices/cuda/cuda_device.hpp"
+#include "server/node/dispatcher.hpp"
+#include "server/node/load_meter.hpp"
+#include "server/node/options.hpp"
+
+#include <sys/resource.h>
+
+namespace warproom::node {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A program that has just ended is not to be blamed on a node that stops before its worker has said so.
+constexpr Duration stopping_grace = 250ms;
+
+std::vector<DeviceDescription> find_devices(Offer offer) {
+    gpu::GpuSearch search = offer == Offer::cpu ? gpu::GpuSearch{} : gpu::find_gpus();
+    std::vector<DeviceDescription> devices = std::move(search.gpus);
+    if (devices.empty() && offer == Offer::gpu) {
+        throw Failure(Cause::no_device, "There is no GPU to offer. " + search.problem);
+    }
+    if (devices.empty() && offer != Offer::cpu) {
+        log_info("There is no GPU to offer. " + search.problem);
+    }
+    if (devices.empty() || offer == Offer::all) {
+        devices.push_back(gpu::describe_cpu_device());
+        log_warning("The CPU device runs students' native code with the rights of this node's user, " +
+                    unix_user_name() + ". Use --device gpu to do without it.");
+    }
+    for (const DeviceDescription& device : devices) {
+        log_info("Offering " + device.key + ": " + device.name + ", " +
+                 std::to_string(device.memory_bytes >> 20) + " MiB.");
+    }
+    return devices;
+}
+
+/// Each worker takes two descriptors, and each waiting program one.
+void raise_descriptor_limit() {
+    rlimit limit{};
+    if (::getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = std::max(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, 16384));
+        ::setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+using Dispatchers = std::map<std::string, Dispatcher>;
+
+void dispatch_until_stopped(const Service& service, Entrance& entrance, WorkerStarter& starter,
+                            Dispatchers& dispatchers) {
+    const auto is_serving = [](const auto& entry) { return entry.second.is_serving(); };
+    std::optional<Time> stop_by;
+    while (!stop_by || (Clock::now() < *stop_by && std::ranges::any_of(dispatchers, is_serving))) {
+        PollRound round;
+        for (auto& [key, dispatcher] : dispatchers) {
+            dispatcher.prepare(round);
+        }
+        round.watch(starter.descriptor(), POLLIN, [&] {
+            for (WorkerStarter::Started& started : starter.collect()) {
+                Dispatcher& dispatcher = dispatchers.at(started.device_key);
+                dispatcher.adopt(std::move(started));
+            }
+        });
+        if (stop_by) {
+            round.wake_by(*stop_by);
+        } else {
+            entrance.prepare(round);
+            round.watch(service.stop_descriptor(), POLLIN, [&] { stop_by = Clock::now() + stopping_grace; });
+        }
+        round.wait();
+    }
+    for (auto& [key, dispatcher] : dispatchers) {
+        dispatcher.close();
+    }
+}
+
+void serve(const Service& service, const Options& options) {
+    raise_descriptor_limit();
+    WorkerStarter starter(installed_program("warproom-worker"));
+    Port port = open_port(options.listen, options.port);
+    const std::vector<DeviceDescription> devices = find_devices(options.offer);
+    LoadMeter meter(devices);
+    Outbox outbox(service.folder() / "reports");
+
+    const auto host = options.advertise || port.is_on_every_address ? options.advertise : options.listen;
+    const auto describe = [&] { return api::Heartbeat{host, port.number, meter.read(), outbox.runs()}; };
+    const auto membership = Membership::join(service, MachineKind::server, options.join, describe);
+    if (!membership) {
+        return;
+    }
+    if (membership->is_new()) {
+        outbox.discard();
+    }
+    const std::jthread courier([&](const std::stop_token& stop) { outbox.deliver(*membership, stop); });
+
+    Dispatchers dispatchers;
+    for (const DeviceDescription& device : devices) {
+        dispatchers.try_emplace(device.key, device.key, options.rules_for(device), starter, outbox);
+    }
+    Entrance entrance(std::move(port.listener), *membership, [&](Arrival arrival) {
+        if (const auto found = dispatchers.find(arrival.ticket.device_key); found != dispatchers.end()) {
+            found->second.admit(std::move(arrival));
+            return;
+        }
+        const std::string reason = "The GPU server no longer offers that device. Run the program again.";
+        refuse(arrival.socket, reason);
+        outbox.finish(arrival.ticket.run, {.outcome = Outcome::lab_failure, .detail = reason});
+    });
+    service.announce_ready(membership->enrolment().name + " on port " + std::to_string(port.number));
+    dispatch_until_stopped(service, entrance, starter, dispatchers);
+}
+
+} // namespace
+} // namespace warproom::node
+
+int main(int argc, char** argv) {
+    using namespace warproom;
+    node::Options options;
+    if (const auto status = parse_flags("warproom node", "Offers this server's devices to a lab.",
+                                        options.flags(), std::span(argv, static_cast<std::size_t>(argc)))) {
+        return *status;
+    }
+    return Service::run("node", [&](const Service& service) { node::serve(service, options); });
+}

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "server/machine/membership.hpp"
+#include "server/node/worker_policy.hpp"
+
+namespace warproom::node {
+
+enum class Offer { automatic, gpu, cpu, all };
+
+struct Options {
+    JoinOptions join;
+    std::string listen;
+    std::optional<int> port;
+    std::optional<std::string> advertise;
+    Offer offer = Offer::automatic;
+    std::optional<int> warm;
+    int keep_seconds = 900;
+    double budget_share = 0.15;
+    std::optional<std::uint64_t> budget_bytes; ///< in place of the share
+
+    /// The flags that fill this in.
+    std::vector<Flag> flags();
+    WorkerRules rules_for(const DeviceDescription& device) const;
+};
+
+} // namespace warproom::node

@@ -1,0 +1,118 @@
+#pragma once
+
+#include "core/lab/ids.hpp"
+
+#include <chrono>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace warproom::node {
+
+using Clock = std::chrono::steady_clock;
+using Time = Clock::time_point;
+using Duration = Clock::duration;
+
+/// Unique on its device.
+enum class WorkerId : std::uint64_t {};
+
+struct WorkerRules {
+    int warm = 2; ///< fresh workers to have ready
+    Duration keep = std::chrono::seconds(900);
+    std::uint64_t budget_bytes = 0; ///< for fresh and kept workers together; one always fits
+
+    /// Starting a GPU worker holds driver locks, which would stall the short run that has just begun.
+    Duration refill_delay = std::chrono::milliseconds(300);
+    /// How long a run waits for its person's last worker to be wiped, rather than take a fresh one.
+    Duration finishing_wait = std::chrono::milliseconds(10);
+    Duration finishing_limit = std::chrono::seconds(5);
+    Duration starting_limit = std::chrono::seconds(60);
+    /// The driver makes contexts one at a time, so more at once only delays the first.
+    int most_starting = 4;
+    Duration first_backoff = std::chrono::milliseconds(250);
+    Duration longest_backoff = std::chrono::seconds(10);
+    /// What a worker counts for at least, since one that holds no device memory is still a process.
+    std::uint64_t least_worker_bytes = std::uint64_t{64} << 20;
+};
+
+struct StartWorker {
+    WorkerId worker{};
+};
+struct GiveWorker {
+    WorkerId worker{};
+    RunId run{};
+};
+/// The policy has already forgotten it.
+struct KillWorker {
+    WorkerId worker{};
+    std::string complaint; ///< empty when it is merely not wanted
+};
+struct RefuseRun {
+    RunId run{};
+    std::string reason;
+};
+using Action = std::variant<StartWorker, GiveWorker, KillWorker, RefuseRun>;
+
+/// Decides which workers one device has, and who gets which. It does no I/O and reads no clock: tell it what
+/// has happened, then call `decide`. News of a worker that it does not know is ignored.
+class WorkerPolicy {
+public:
+    explicit WorkerPolicy(const WorkerRules& rules) : rules_(rules) {}
+
+    void run_arrived(RunId run, PersonId person, Time now);
+    void run_left(RunId run);
+    void worker_ready(WorkerId worker, std::uint64_t bytes, Time now);
+    void run_ended(WorkerId worker, Time now);
+    /// If it never became ready, `reason` is what waiting runs are told.
+    void worker_gone(WorkerId worker, const std::string& reason, Time now);
+
+    std::vector<Action> decide(Time now);
+    /// When `decide` is due again if nothing happens before.
+    Time next_decision() const { return next_decision_; }
+
+private:
+    enum class State { starting, fresh, serving, finishing, kept };
+    struct Worker {
+        State state = State::starting;
+        Time since;
+        PersonId person{}; ///< once it has served
+        std::uint64_t bytes = 0;
+    };
+    struct Waiter {
+        RunId run{};
+        PersonId person{};
+        Time since;
+    };
+
+    void enforce_time_limits(Time now);
+    /// Gives workers to the runs that can have one, and returns those that need one to be started.
+    std::vector<RunId> serve_waiters(Time now);
+    void start_workers(const std::vector<RunId>& unserved, Time now);
+    void enforce_budget();
+
+    void kill(WorkerId worker, std::string complaint = {});
+    void note_start_failure(const std::string& reason, Time now);
+    /// Whether `moment` has come. If not, `decide` becomes due then.
+    bool has_come(Time moment, Time now);
+    /// Longest in that state first.
+    std::vector<WorkerId> in_state(State state, std::optional<PersonId> person = std::nullopt) const;
+    int count(State state) const { return static_cast<int>(in_state(state).size()); }
+    int warm_target() const;
+
+    WorkerRules rules_;
+    std::map<WorkerId, Worker> workers_;
+    std::vector<Waiter> waiters_;
+    std::vector<Action> actions_;
+    std::uint64_t started_ = 0;
+    std::uint64_t fresh_bytes_ = 0; ///< 0 until a worker has become ready
+    Time next_decision_;
+    Time refill_at_;
+    Time warm_again_at_;
+    Time retry_at_;
+    Duration backoff_{};
+    std::string start_failure_;
+};
+
+} // namespace warproom::node

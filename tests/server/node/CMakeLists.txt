@@ -1,0 +1,1 @@
+warproom_test(worker_policy PRIVATE warproom_worker_policy)
