@@ -8,7 +8,7 @@ namespace {
 using namespace std::chrono_literals;
 
 /// By then its program has given up on it.
-constexpr Duration stopped_limit = 5s;
+constexpr Duration stuck_limit = 5s;
 constexpr std::size_t longest_detail = 1000;
 
 double seconds_since(Time moment) {
@@ -57,7 +57,7 @@ void Dispatcher::adopt(WorkerStarter::Started started) {
 
 void Dispatcher::prepare(PollRound& round) {
     const Time now = Clock::now();
-    kill_stopped_workers(now);
+    kill_stuck_workers(now);
     // Acting can bring news, such as a worker found dead, that needs another decision.
     for (auto actions = policy_.decide(now); !actions.empty(); actions = policy_.decide(now)) {
         for (const Action& action : actions) {
@@ -161,7 +161,11 @@ void Dispatcher::hear(WorkerId id) {
             take_notice(id, wire::decode<WorkerNotice>(*message));
         }
     } catch (const Failure& failure) {
-        kill(id, failure.cause() == Cause::protocol ? "It sent the node a malformed message." : "");
+        if (failure.cause() == Cause::protocol) {
+            kill(id, "It sent the node a malformed message.");
+        } else {
+            let_go(id, {});
+        }
     }
 }
 
@@ -184,35 +188,40 @@ void Dispatcher::take_notice(WorkerId id, WorkerNotice notice) {
     }
 }
 
-void Dispatcher::kill_stopped_workers(Time now) {
+void Dispatcher::kill_stuck_workers(Time now) {
     if (now < check_workers_at_) {
         return;
     }
     check_workers_at_ = now + 1s;
     for (auto& [id, worker] : workers_) {
-        if (!worker.process.is_stopped()) {
-            worker.stopped_since.reset();
-        } else if (!worker.stopped_since) {
-            worker.stopped_since = now;
-        } else if (now - *worker.stopped_since >= stopped_limit) {
+        if (worker.control.is_open() && !worker.process.is_stopped()) {
+            worker.stuck_since.reset();
+        } else if (!worker.stuck_since) {
+            worker.stuck_since = now;
+        } else if (now - *worker.stuck_since >= stuck_limit) {
             kill(id, "It was stopped by a signal, and not continued.");
         }
     }
 }
 
-/// It is reaped by `bury`, since freeing a GPU context takes a while.
-void Dispatcher::kill(WorkerId id, const std::string& complaint) {
+/// Gives it no more work, but time to exit by itself and say why.
+void Dispatcher::let_go(WorkerId id, const std::string& complaint) {
     Worker& worker = workers_.at(id);
     if (!worker.control.is_open()) {
         return;
     }
-    worker.process.signal(SIGKILL);
     worker.control = {};
     worker.complaint = complaint;
     // One that never started is counted when its exit status can give the reason.
     if (worker.was_ready) {
         policy_.worker_gone(id, complaint, Clock::now());
     }
+}
+
+/// It is reaped later, by `bury`, since freeing a GPU context takes a while.
+void Dispatcher::kill(WorkerId id, const std::string& complaint) {
+    workers_.at(id).process.signal(SIGKILL);
+    let_go(id, complaint);
 }
 
 void Dispatcher::bury(WorkerId id) {

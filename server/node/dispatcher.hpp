@@ -33,8 +33,8 @@ private:
         bool was_ready = false;
         std::optional<RunId> run;
         double queue_s = 0;
-        std::optional<Time> stopped_since;
-        std::string complaint; ///< why it refused to start, or why the node killed it
+        std::optional<Time> stuck_since; ///< suspended, or ending
+        std::string complaint;           ///< why it refused to start, or why the node killed it
     };
 
     void act(const StartWorker& action);
@@ -46,7 +46,8 @@ private:
     void remind_waiting(Time now);
     void hear(WorkerId id);
     void take_notice(WorkerId id, WorkerNotice notice);
-    void kill_stopped_workers(Time now);
+    void kill_stuck_workers(Time now);
+    void let_go(WorkerId id, const std::string& complaint);
     void kill(WorkerId id, const std::string& complaint);
     void bury(WorkerId id);
     void fail_to_start(WorkerId id, const std::string& reason);
