@@ -1,0 +1,17 @@
+find_package(CLI11 2.1 REQUIRED CONFIG)
+
+warproom_program(warproom
+  SOURCES
+    command_line.cpp main.cpp output.cpp
+    compile/built_program.cpp compile/compile.cpp compile/compiler_flags.cpp compile/program_cache.cpp
+    lab/administration.cpp lab/lab_view.cpp lab/overview.cpp lab/sign_in.cpp
+    launch/child.cpp launch/hub_link.cpp launch/launcher.cpp launch/outbox.cpp launch/run.cpp launch/shell.cpp
+  PRIVATE warproom_lab_access CLI11::CLI11 Threads::Threads)
+if(WARPROOM_WITH_CUDA)
+  set_source_files_properties(compile/compile.cpp PROPERTIES
+    COMPILE_DEFINITIONS WARPROOM_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")
+endif()
+
+foreach(file bashrc cpu/nvcc)
+  configure_file(shell/${file} ${WARPROOM_SHARE_DIR}/shell/${file} COPYONLY)
+endforeach()

@@ -1,0 +1,184 @@
+#include "app/cli/command_line.hpp"
+
+#include "app/cli/exit_status.hpp"
+#include "app/cli/lab/commands.hpp"
+#include "app/cli/output.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+namespace warproom::cli {
+namespace {
+
+/// What the commands' arguments are parsed into.
+struct Arguments {
+    bool json = false;
+    std::string name;
+    std::string full_name;
+    std::string role = "student";
+    std::string kind;
+    std::vector<std::string> devices;
+    std::optional<int> last;
+    AssignmentNames assignment;
+
+    Format format() const { return json ? Format::json : Format::text; }
+};
+
+template <class Enum>
+Enum choose(const std::string& what, const std::string& word) {
+    if (const auto value = from_string<Enum>(word)) {
+        return *value;
+    }
+    throw WrongUsage("'" + word + "' is not a " + what + ". Use " + list_choices<Enum>() + ".");
+}
+
+CLI::App& add_command(CLI::App& parent, Arguments& given, const char* name, const char* description,
+                      std::function<void()> action) {
+    CLI::App& command = *parent.add_subcommand(name, description);
+    command.add_flag("--json", given.json, "Print one JSON object");
+    command.require_subcommand(0, 1);
+    command.callback([&command, action = std::move(action)] {
+        if (command.get_subcommands().empty()) {
+            action();
+        }
+    });
+    return command;
+}
+
+void add_person_commands(CLI::App& app, Arguments& given) {
+    const auto list = [&] { list_people(given.format()); };
+    auto& person = add_command(app, given, "person", "Add and list people, and make sign-in codes", list);
+    add_command(person, given, "list", "List the people", list);
+
+    auto& add = add_command(person, given, "add", "Add a person", [&] {
+        add_person(given.name, given.full_name, choose<Role>("role", given.role), given.format());
+    });
+    add.add_option("LOGIN", given.name, "A short, unique name")->required();
+    add.add_option("--name", given.full_name, "The full name");
+    add.add_option("--role", given.role, "admin, instructor or student (the default)");
+
+    add_command(person, given, "code", "Make a code with which a person signs in once",
+                [&] { make_sign_in_code(given.name, given.format()); })
+        .add_option("LOGIN", given.name, "Whose code it is")
+        ->required();
+}
+
+void add_pool_commands(CLI::App& app, Arguments& given) {
+    const auto list = [&] { list_pools(given.format()); };
+    auto& pool = add_command(app, given, "pool", "Group devices into pools", list);
+    add_command(pool, given, "list", "List the pools", list);
+
+    auto& set = add_command(pool, given, "set", "Make a pool, or replace its devices",
+                            [&] { set_pool(given.name, given.devices, given.format()); });
+    set.add_option("NAME", given.name, "The pool")->required();
+    set.add_option("DEVICE", given.devices, "Devices as 'warproom status' names them")->required();
+
+    add_command(pool, given, "remove", "Remove a pool and its assignments",
+                [&] { remove_pool(given.name, given.format()); })
+        .add_option("NAME", given.name, "The pool")
+        ->required();
+}
+
+void add_machine_commands(CLI::App& app, Arguments& given) {
+    const auto list = [&] { list_machines(given.format()); };
+    auto& machine = add_command(app, given, "machine", "List machines, and make join codes", list);
+    add_command(machine, given, "list", "List the GPU servers and lab PCs", list);
+    add_command(machine, given, "join-code", "Make a code for 'node --join' or 'agent --join'",
+                [&] { make_join_code(choose<MachineKind>("kind of machine", given.kind), given.format()); })
+        .add_option("KIND", given.kind, "server or pc")
+        ->required();
+}
+
+void add_assign_commands(CLI::App& app, Arguments& given) {
+    AssignmentNames& names = given.assignment;
+    const auto add_holder = [&](CLI::App& command) {
+        command.add_option("--machine", names.machine, "A lab PC")->type_name("NAME");
+        command.add_option("--person", names.person, "A person")->type_name("LOGIN");
+    };
+    auto& command = add_command(app, given, "assign", "Let a lab PC or a person use a pool or a device", [&] {
+        const bool names_nothing = !names.machine && !names.person && !names.pool && !names.device;
+        names_nothing ? list_assignments(given.format()) : assign(names, given.format());
+    });
+    add_holder(command);
+    command.add_option("--pool", names.pool, "The pool that it may use")->type_name("NAME");
+    command.add_option("--device", names.device, "The one device that it may use")->type_name("LABEL");
+
+    add_command(command, given, "list", "List the assignments", [&] { list_assignments(given.format()); });
+    add_holder(add_command(command, given, "remove", "Take an assignment away",
+                           [&] { remove_assignment(names, given.format()); }));
+}
+
+void add_commands(CLI::App& app, Arguments& given) {
+    // `main` passes these on before they get here; they are named for the help text.
+    app.add_subcommand("run", "Compile a CUDA program and run it on the lab's devices");
+    app.add_subcommand("shell", "Open a shell in which nvcc, make, cmake and ./a.out use the lab");
+    app.add_subcommand("desktop", "Open the application");
+
+    add_command(app, given, "login", "Sign in to a lab", [&] {
+        log_in(given.name, given.format());
+    }).add_option("CODE", given.name, "Your sign-in code; read from stdin if left out");
+    add_command(app, given, "logout", "Forget the sign-in", [&] { log_out(given.format()); });
+    add_command(app, given, "status", "Show the lab and where your runs go",
+                [&] { show_status(given.format()); });
+    add_command(app, given, "usage", "List finished runs", [&] { show_usage(given.last, given.format()); })
+        .add_option("--last", given.last, "Only the newest N")
+        ->type_name("N");
+    add_command(app, given, "stop", "Stop the embedded lab", [&] { stop(given.format()); });
+    add_assign_commands(app, given);
+    add_person_commands(app, given);
+    add_pool_commands(app, given);
+    add_machine_commands(app, given);
+
+    app.add_subcommand("hub", "Serve as the lab's coordinator");
+    app.add_subcommand("node", "Serve this machine's devices to the lab");
+    app.add_subcommand("agent", "Serve as a lab PC");
+    app.add_subcommand("bench", "Measure Warproom");
+}
+
+/// Says what was wrong with the innermost command that was recognised.
+WrongUsage explain(const CLI::App& app, const CLI::ParseError& error) {
+    const CLI::App* command = &app;
+    std::string path = app.get_name();
+    while (!command->get_subcommands().empty()) {
+        command = command->get_subcommands().front();
+        path += " " + command->get_name();
+    }
+    std::vector<std::string> known;
+    for (const CLI::App* child : command->get_subcommands([](const CLI::App*) { return true; })) {
+        known.push_back(child->get_name());
+    }
+    const std::vector<std::string> unexpected = command->remaining();
+    if (!known.empty() && !unexpected.empty() && !unexpected.front().starts_with('-')) {
+        return WrongUsage("'" + path + "' has no command '" + unexpected.front() + "'. It has " +
+                          join(known) + ". See '" + path + " --help'.");
+    }
+    return WrongUsage(std::string(error.what()) + ". See '" + path + " --help'.");
+}
+
+} // namespace
+
+int dispatch(std::vector<std::string> arguments) {
+    CLI::App app("Warproom lets a CUDA class share a few GPUs.", "warproom");
+    app.set_version_flag("--version", "Warproom " WARPROOM_VERSION);
+    app.require_subcommand(0, 1);
+    app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+    app.group("Commands");
+    Arguments given;
+    add_commands(app, given);
+    if (arguments.empty()) {
+        std::fputs(app.help().c_str(), stderr);
+        return exit_wrong_usage;
+    }
+    try {
+        std::reverse(arguments.begin(), arguments.end());
+        app.parse(arguments);
+    } catch (const CLI::Success& asked_for_text) {
+        return app.exit(asked_for_text);
+    } catch (const CLI::ParseError& error) {
+        throw explain(app, error);
+    }
+    return exit_success;
+}
+
+} // namespace warproom::cli

@@ -1,0 +1,260 @@
+#include "app/cli/compile/compile.hpp"
+
+#include "app/cli/compile/program_cache.hpp"
+#include "app/cli/output.hpp"
+#include "core/home/content_hash.hpp"
+#include "core/home/installation.hpp"
+
+#include <poll.h>
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+#include <sstream>
+
+namespace warproom::cli {
+namespace {
+
+using Arguments = std::vector<std::string>;
+
+Path require_nvcc() {
+    if (const auto nvcc = find_nvcc()) {
+        return *nvcc;
+    }
+    throw Failure(Cause::not_found,
+                  "nvcc was not found. Install the CUDA Toolkit 13, and put its bin folder in PATH.");
+}
+
+Arguments cpu_flags(const std::vector<CompilerFlag>& flags) {
+    Arguments words;
+    for (const CompilerFlag& flag : flags) {
+        if (flag.use == CompilerFlag::Use::everywhere && flag.spelled() != "-lcudart") {
+            words.push_back(flag.spelled());
+        }
+    }
+    return words;
+}
+
+Arguments nvcc_flags(const Build& build, const Path& nvcc) {
+    Arguments words;
+    std::istringstream link_flags(forwarding_link_flags);
+    for (std::string word; link_flags >> word;) {
+        words.push_back(word);
+    }
+    // Machine code for each GPU spares the driver a compilation at every first run.
+    const std::set<int> architectures(build.target.architectures.begin(), build.target.architectures.end());
+    for (const int architecture : architectures) {
+        const std::string number = std::to_string(architecture);
+        words.push_back(
+            std::string("-gencode=arch=compute_").append(number).append(",code=sm_").append(number));
+    }
+    for (const CompilerFlag& flag : build.flags) {
+        if (flag.use != CompilerFlag::Use::chosen_by_run) {
+            words.push_back(flag.spelled());
+        }
+    }
+    // Toolkits from conda and pip keep their libraries where nvcc does not look.
+    words.push_back("-L" + (std::filesystem::canonical(nvcc).parent_path().parent_path() / "lib").string());
+    return words;
+}
+
+/// Adds the prerequisites of the rules in a makefile that a compiler wrote.
+void read_depfile(const Path& file, std::set<Path>& inputs) {
+    const std::string text = read_file(file).value_or("") + "\n";
+    std::string word;
+    bool past_target = false;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const char next = at + 1 < text.size() ? text[at + 1] : '\0';
+        if ((text[at] == '\\' && (next == ' ' || next == '#')) || (text[at] == '$' && next == '$')) {
+            word += text[++at];
+        } else if (const bool continued = text[at] == '\\' && next == '\n';
+                   continued || std::isspace(static_cast<unsigned char>(text[at])) != 0) {
+            if (past_target && !word.empty()) {
+                inputs.insert(std::filesystem::absolute(word));
+            }
+            past_target = text[at] != '\n' && (past_target || word.ends_with(':'));
+            at += continued ? 1 : 0;
+            word.clear();
+        } else {
+            word += text[at];
+        }
+    }
+}
+
+/// A static library that the student built is as much an input as a header.
+void add_own_libraries(const std::vector<CompilerFlag>& flags, std::set<Path>& inputs) {
+    for (const CompilerFlag& folder : flags) {
+        for (const CompilerFlag& library : flags) {
+            const Path file = Path(folder.value) / ("lib" + library.value + ".a");
+            if (folder.name == "-L" && library.name == "-l" && !file_stamp(file).empty()) {
+                inputs.insert(std::filesystem::absolute(file));
+            }
+        }
+    }
+}
+
+class Compilation {
+public:
+    explicit Compilation(const Build& build)
+        : build_(build), on_cpu_(build.target.kind == DeviceKind::cpu),
+          compiler_(on_cpu_ ? installed_program("warproom-cpu-compiler") : require_nvcc()),
+          flags_(on_cpu_ ? cpu_flags(build.flags) : nvcc_flags(build, compiler_)) {}
+
+    std::string recipe() const {
+        Arguments parts = flags_;
+        parts.insert(parts.end(), {compiler_, file_stamp(compiler_)});
+        for (const Path& source : build_.sources) {
+            parts.insert(parts.end(), {source, std::filesystem::absolute(source),
+                                       content_hash(read_file(source).value_or(""))});
+        }
+        for (const CompilerFlag& flag : build_.flags) {
+            if (flag.name == "-I" || flag.name == "-L") {
+                parts.push_back(std::filesystem::absolute(flag.value));
+            }
+        }
+        for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "CPATH",
+                                 "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
+            const char* value = std::getenv(name);
+            parts.emplace_back(value != nullptr ? value : "");
+        }
+        std::string text;
+        for (const std::string& part : parts) {
+            text.append(part).push_back('\0');
+        }
+        return text;
+    }
+
+    Compiled build_into(CacheEntry& entry, const Interruptions& interruptions) const {
+        const Path draft = entry.begin_build();
+        const Path program = draft / "program";
+        const Path depfile = draft / "program.d";
+        std::set<Path> inputs;
+        for (const Arguments& step : steps(program, depfile)) {
+            Command command{.program = compiler_,
+                            .arguments = step,
+                            .input = Redirect::null(),
+                            .output = Redirect::to(STDERR_FILENO)};
+            command.arguments.insert(command.arguments.end(), flags_.begin(), flags_.end());
+            const Ending ending = Child(command).wait(interruptions);
+            if (ending.interruption != 0 || !ending.status.succeeded()) {
+                entry.abandon_build();
+                return {.interruption = ending.interruption};
+            }
+            read_depfile(depfile, inputs);
+        }
+        add_own_libraries(build_.flags, inputs);
+        return {.program = entry.publish(program, {inputs.begin(), inputs.end()})};
+    }
+
+private:
+    std::vector<Arguments> steps(const Path& program, const Path& depfile) const {
+        Arguments whole = on_cpu_ ? Arguments{"--depfile", depfile} : Arguments{"-MD", "-MF", depfile};
+        whole.insert(whole.end(), build_.sources.begin(), build_.sources.end());
+        whole.insert(whole.end(), {"-o", program});
+        std::vector<Arguments> all{whole};
+        // nvcc's depfile covers only its last source.
+        for (std::size_t index = 0; !on_cpu_ && index + 1 < build_.sources.size(); ++index) {
+            all.push_back({"-M", "-MF", depfile, build_.sources[index]});
+        }
+        return all;
+    }
+
+    const Build& build_;
+    bool on_cpu_;
+    Path compiler_;
+    Arguments flags_;
+};
+
+/// The CPU compiler's arguments, or nothing if nvcc is asked for other than a whole program from sources.
+std::optional<Arguments> translate_for_cpu(Words words) {
+    std::vector<CompilerFlag> flags;
+    Arguments arguments;
+    std::string output = "a.out";
+    while (!words.empty()) {
+        if (auto named = words.take_option(words.peek().starts_with("--") ? "--output-file" : "-o")) {
+            output = std::move(*named);
+        } else if (auto flag = words.peek() == "-lib" ? std::nullopt : take_compiler_flag(words)) {
+            flags.push_back(std::move(*flag));
+        } else if (!words.peek().starts_with('-') && is_source(words.peek())) {
+            arguments.push_back(words.take());
+        } else {
+            return std::nullopt;
+        }
+    }
+    if (arguments.empty()) {
+        return std::nullopt;
+    }
+    const Arguments kept = cpu_flags(flags);
+    arguments.insert(arguments.end(), kept.begin(), kept.end());
+    arguments.insert(arguments.end(), {"-o", output});
+    return arguments;
+}
+
+} // namespace
+
+Compiled compile(const Build& build, const Home& home, const Interruptions& interruptions) {
+    const Compilation compilation(build);
+    CacheEntry entry(home, compilation.recipe(), build.sources.front().stem());
+    if (auto program = entry.find()) {
+        return {.program = std::move(program)};
+    }
+    // Waiting in the lock itself would leave Ctrl-C unanswered.
+    while (!entry.try_lock()) {
+        pollfd interrupted{interruptions.descriptor(), POLLIN, 0};
+        ::poll(&interrupted, 1, 20);
+        if (const auto signal = interruptions.take()) {
+            return {.interruption = signal->number};
+        }
+    }
+    if (auto program = entry.find()) {
+        return {.program = std::move(program)};
+    }
+    say("compiling " + build.sources.front().filename().string() + " for " +
+        (build.target.kind == DeviceKind::cpu ? "the CPU device" : build.target.description));
+    return compilation.build_into(entry, interruptions);
+}
+
+std::optional<Path> find_nvcc() {
+    std::vector<Path> candidates;
+    const char* inherited = std::getenv("PATH");
+    std::istringstream path(inherited != nullptr ? inherited : "");
+    for (std::string folder; std::getline(path, folder, ':');) {
+        if (!folder.ends_with("/warproom/shell/cpu")) { // the stand-in of this or another installation
+            candidates.push_back(Path(folder) / "nvcc");
+        }
+    }
+#ifdef WARPROOM_NVCC
+    candidates.emplace_back(WARPROOM_NVCC);
+#endif
+    candidates.emplace_back("/usr/local/cuda/bin/nvcc");
+    const auto found =
+        std::ranges::find_if(candidates, [](const Path& file) { return ::access(file.c_str(), X_OK) == 0; });
+    return found != candidates.end() ? std::optional(std::filesystem::absolute(*found)) : std::nullopt;
+}
+
+Path nvcc_stand_in_folder() {
+    return shared_data_folder() / "shell" / "cpu";
+}
+
+int stand_in_for_nvcc(const Arguments& arguments) {
+    auto words = translate_for_cpu(Words(arguments));
+    const Path compiler = words ? installed_program("warproom-cpu-compiler") : require_nvcc();
+    if (!words) {
+        words = arguments;
+        if (std::ranges::any_of(arguments, [](const std::string& word) { return word.ends_with(".cu"); })) {
+            say("This command goes to NVIDIA's nvcc, whose programs need a GPU, and this shell has only the "
+                "CPU "
+                "device. For that, build in one step with the usual flags: nvcc FILE.cu... -o PROGRAM");
+        }
+    }
+    words->insert(words->begin(), compiler);
+    std::vector<char*> pointers;
+    for (std::string& word : *words) {
+        pointers.push_back(word.data());
+    }
+    pointers.push_back(nullptr);
+    ::execv(compiler.c_str(), pointers.data());
+    throw system_failure(Cause::internal, "Could not start " + compiler.string());
+}
+
+} // namespace warproom::cli

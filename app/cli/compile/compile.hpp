@@ -1,0 +1,34 @@
+#pragma once
+
+#include "app/cli/compile/compiler_flags.hpp"
+#include "app/cli/launch/child.hpp"
+#include "core/home/home.hpp"
+
+namespace warproom::cli {
+
+/// With these, nvcc links a program that finds Warproom's runtime through LD_LIBRARY_PATH.
+inline constexpr const char* forwarding_link_flags = "-cudart shared -Xlinker --enable-new-dtags";
+
+struct Build {
+    std::vector<Path> sources;
+    std::vector<CompilerFlag> flags;
+    api::BuildTarget target;
+};
+
+struct Compiled {
+    std::optional<Path> program; ///< empty when it did not compile
+    int interruption = 0;        ///< the signal that stopped the compiler
+};
+
+/// From the cache when it can be. The compiler's messages go to stderr.
+Compiled compile(const Build& build, const Home& home, const Interruptions& interruptions);
+
+/// NVIDIA's own: from PATH, or else from the toolkit that Warproom was built with or the usual place.
+std::optional<Path> find_nvcc();
+
+/// Holds the `nvcc` that a shell uses when its programs run on the CPU device.
+Path nvcc_stand_in_folder();
+/// That `nvcc`: builds whole programs for the CPU device, and leaves all else to NVIDIA's.
+int stand_in_for_nvcc(const std::vector<std::string>& arguments);
+
+} // namespace warproom::cli

@@ -1,0 +1,40 @@
+#pragma once
+
+// The commands that ask or tell the hub something. Each prints its result, or throws.
+
+#include "core/lab/records.hpp"
+
+namespace warproom::cli {
+
+enum class Format { text, json };
+
+/// An empty `code` is read from stdin.
+void log_in(std::string code, Format format);
+void log_out(Format format);
+void stop(Format format);
+
+void show_status(Format format);
+void show_usage(std::optional<int> last, Format format);
+
+void add_person(const std::string& login, const std::string& name, Role role, Format format);
+void list_people(Format format);
+void make_sign_in_code(const std::string& login, Format format);
+
+void set_pool(const std::string& name, const std::vector<std::string>& devices, Format format);
+void list_pools(Format format);
+void remove_pool(const std::string& name, Format format);
+
+void list_machines(Format format);
+void make_join_code(MachineKind kind, Format format);
+
+struct AssignmentNames {
+    std::optional<std::string> machine;
+    std::optional<std::string> person;
+    std::optional<std::string> pool;
+    std::optional<std::string> device;
+};
+void assign(const AssignmentNames& names, Format format);
+void list_assignments(Format format);
+void remove_assignment(const AssignmentNames& names, Format format);
+
+} // namespace warproom::cli

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "core/lab/run_report.hpp"
+#include "core/process/process.hpp"
+
+#include <atomic>
+
+namespace warproom::cli {
+
+/// Holds back Ctrl-C, SIGTERM and the like for the rest of this process, so that a run can be ended and
+/// recorded. Make it before any thread.
+class Interruptions {
+public:
+    struct Signal {
+        int number = 0;
+        bool from_terminal = false; ///< and so has reached our children too
+    };
+
+    Interruptions();
+
+    int descriptor() const { return signals_.get(); }
+    /// Empty when none is waiting.
+    std::optional<Signal> take() const;
+
+private:
+    Descriptor signals_;
+};
+
+/// How a child ended, and whether we made it.
+struct Ending {
+    ExitStatus status;
+    double wall_s = 0;
+    int interruption = 0; ///< the signal that we were sent
+    bool timed_out = false;
+};
+
+/// A child that shares our terminal and process group, so it can read the keyboard and Ctrl-Z works.
+class Child {
+public:
+    enum class Keys {
+        cancel,       ///< Ctrl-C ends it, even if it does not want to
+        left_to_child ///< a shell or debugger has its own use for Ctrl-C
+    };
+
+    explicit Child(Command command);
+
+    pid_t id() const { return process_.id(); }
+
+    /// When it is interrupted or runs out of time, it is ended together with all that it started.
+    Ending wait(const Interruptions& interruptions, std::optional<double> time_limit_s = std::nullopt,
+                Keys keys = Keys::cancel);
+
+    /// `cancelled` or `time_limit` from the moment that we begin to end it, else `ok`. For any thread.
+    Outcome cut_short() const { return cut_short_; }
+
+private:
+    double elapsed_s() const;
+    void end_family(Outcome reason, int first_signal);
+    void reap_orphans() const;
+
+    std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+    std::atomic<Outcome> cut_short_ = Outcome::ok;
+    Process process_;
+};
+
+} // namespace warproom::cli

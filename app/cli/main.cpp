@@ -1,0 +1,81 @@
+#include "app/cli/command_line.hpp"
+#include "app/cli/compile/compile.hpp"
+#include "app/cli/exit_status.hpp"
+#include "app/cli/launch/commands.hpp"
+#include "app/cli/output.hpp"
+#include "app/lab_access/supervisor.hpp"
+#include "core/home/installation.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+namespace warproom::cli {
+namespace {
+
+/// With a standard descriptor closed, the first socket would take its number and receive our messages.
+void occupy_standard_descriptors() {
+    for (int number = STDIN_FILENO; number <= STDERR_FILENO; ++number) {
+        if (::fcntl(number, F_GETFD) < 0) {
+            ::open("/dev/null", O_RDWR);
+        }
+    }
+}
+
+bool is_own_program(const std::string& command) {
+    return command == "hub" || command == "node" || command == "agent" || command == "desktop" ||
+           command == "bench";
+}
+
+int carry_out(const std::string& command, char** argv) {
+    std::vector<std::string> arguments;
+    for (char** argument = argv + 1; *argument != nullptr; ++argument) {
+        arguments.emplace_back(*argument);
+    }
+    if (is_own_program(command)) {
+        std::string program = installed_program("warproom-" + command);
+        argv[1] = program.data();
+        ::execv(program.c_str(), argv + 1);
+        throw system_failure(Cause::internal, "Could not start " + program);
+    }
+    // These take nvcc's flags and shell commands, which an option parser would misread.
+    if (command == "run") {
+        return run({arguments.begin() + 1, arguments.end()});
+    }
+    if (command == "shell") {
+        return shell({arguments.begin() + 1, arguments.end()});
+    }
+    if (command == "cpu-nvcc") {
+        return stand_in_for_nvcc({arguments.begin() + 1, arguments.end()});
+    }
+    if (command == supervisor_command) {
+        return supervise_embedded_lab();
+    }
+    if (command == "help") {
+        arguments = {"--help"};
+    }
+    const int status = dispatch(arguments);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+        throw system_failure(Cause::internal, "Could not write the results");
+    }
+    return status;
+}
+
+} // namespace
+} // namespace warproom::cli
+
+int main(int argc, char** argv) {
+    using namespace warproom::cli;
+    occupy_standard_descriptors();
+    const std::string_view command = argc > 1 ? argv[1] : "";
+    try {
+        return carry_out(std::string(command), argv);
+    } catch (const WrongUsage& mistake) {
+        say(mistake.what());
+        return exit_wrong_usage;
+    } catch (const std::exception& failure) {
+        say(failure.what());
+        return command == "run" || command == "shell" ? exit_not_run : exit_failure;
+    }
+}

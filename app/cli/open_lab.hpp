@@ -1,0 +1,12 @@
+#pragma once
+
+#include "app/cli/output.hpp"
+#include "app/lab_access/lab_access.hpp"
+
+namespace warproom::cli {
+
+inline LabAccess open_lab(const Home& home = Home::current()) {
+    return LabAccess::open(home, [] { say("starting the embedded lab"); });
+}
+
+} // namespace warproom::cli
