@@ -1,1 +1,3 @@
-warproom_library(lab PUBLIC warproom_failure)
+warproom_library(lab
+  SOURCES device_choice.cpp naming.cpp run_ending.cpp
+  PUBLIC warproom_failure)

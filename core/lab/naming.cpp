@@ -1,0 +1,88 @@
+#include "core/lab/naming.hpp"
+
+#include "core/failure/failure.hpp"
+
+#include <algorithm>
+
+namespace warproom {
+namespace {
+
+constexpr std::size_t longest_name = 64;
+constexpr std::string_view login_marks = "._-@+";
+
+bool is_letter_or_digit(char letter) {
+    return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
+           (letter >= '0' && letter <= '9');
+}
+
+bool is_allowed(char letter, std::string_view marks) {
+    return is_letter_or_digit(letter) || marks.find(letter) != std::string_view::npos;
+}
+
+/// A leading '-' would be taken for an option on the command line.
+bool is_word(std::string_view text, std::string_view marks, std::size_t longest) {
+    return !text.empty() && text.size() <= longest && text.front() != '-' && text.front() != '.' &&
+           std::ranges::all_of(text, [marks](char letter) { return is_allowed(letter, marks); });
+}
+
+bool is_line(std::string_view text, std::size_t longest) {
+    return !text.empty() && text.front() != ' ' && text.back() != ' ' && plain_text(text, longest) == text;
+}
+
+void require(bool holds, std::string_view text, const char* role, const char* rule) {
+    if (!holds) {
+        throw Failure(Cause::bad_input,
+                      "'" + plain_text(text, 80) + "' cannot be " + role + ". Use " + rule + ".");
+    }
+}
+
+} // namespace
+
+void check_login(std::string_view login) {
+    require(is_word(login, login_marks, longest_name), login, "a login",
+            "1 to 64 letters (a to z), digits and . _ - @ +, starting with a letter or a digit");
+}
+
+void check_person_name(std::string_view name) {
+    require(is_line(name, 200), name, "a person's name",
+            "one line of 1 to 200 bytes, with no space at either end");
+}
+
+void check_machine_name(std::string_view name) {
+    require(is_word(name, "._-", longest_name), name, "a machine's name",
+            "`--name` with 1 to 64 letters (a to z), digits and . _ -, starting with a letter or a digit");
+}
+
+void check_pool_name(std::string_view name) {
+    require(is_line(name, longest_name) && name.find('/') == std::string_view::npos && name.front() != '-',
+            name, "a pool's name",
+            "one line of 1 to 64 bytes, with no '/', no leading '-' and no space at either end");
+}
+
+void check_host(std::string_view host) {
+    const bool ipv6 = std::ranges::count(host, ':') >= 2;
+    require(is_word(host, ipv6 ? ":.%" : "._-", 253) && host != "0.0.0.0" && host != "::", host,
+            "the address of a host",
+            "a host name or an IP address that other machines can reach, without a port");
+}
+
+std::string login_from(std::string_view user_name) {
+    std::string login(user_name.substr(0, longest_name));
+    std::ranges::replace_if(login, [](char letter) { return !is_allowed(letter, login_marks); }, '_');
+    return is_word(login, login_marks, longest_name) ? login : "admin";
+}
+
+std::string plain_text(std::string_view text, std::size_t longest) {
+    const auto continues_character = [](char byte) {
+        return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80;
+    };
+    std::size_t size = std::min(text.size(), longest);
+    while (size > 0 && size < text.size() && continues_character(text[size])) {
+        --size;
+    }
+    std::string plain(text.substr(0, size));
+    std::ranges::replace_if(plain, [](unsigned char byte) { return byte < ' ' || byte == 0x7f; }, ' ');
+    return plain;
+}
+
+} // namespace warproom

@@ -1,0 +1,24 @@
+#pragma once
+
+// What people, machines and pools may be called. Each check throws Failure (bad_input), giving the rule.
+
+#include <string>
+#include <string_view>
+
+namespace warproom {
+
+void check_login(std::string_view login);
+void check_person_name(std::string_view name);
+void check_machine_name(std::string_view name);
+void check_pool_name(std::string_view name);
+/// A DNS name, or an IPv4 or IPv6 address, without a port.
+void check_host(std::string_view host);
+
+/// The nearest valid login to a Unix user's name, which may be anything ("CAMPUS\ana").
+std::string login_from(std::string_view user_name);
+
+/// For text that is never refused, such as a program's name: control characters become spaces, and it is cut
+/// between characters to at most `longest` bytes.
+std::string plain_text(std::string_view text, std::size_t longest);
+
+} // namespace warproom

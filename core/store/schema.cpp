@@ -1,0 +1,194 @@
+#include "core/store/database.hpp"
+#include "core/store/store.hpp"
+
+#include <array>
+
+namespace warproom {
+namespace {
+
+constexpr std::int64_t application_id = 0x57617270; // "Warp"
+
+// Migration N takes the file from user_version N - 1 to N. Add to the end; never edit a released one.
+constexpr std::array migrations{
+    R"sql(
+CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
+
+CREATE TABLE people (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    login TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    name TEXT NOT NULL,
+    role TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE machines (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL COLLATE NOCASE,
+    kind TEXT NOT NULL,
+    address TEXT NOT NULL DEFAULT '',
+    online INTEGER NOT NULL DEFAULT 0,
+    last_seen REAL,
+    seated TEXT,
+    port INTEGER,
+    key TEXT NOT NULL,
+    UNIQUE (kind, name)
+) STRICT;
+
+CREATE TABLE tokens (
+    hash TEXT PRIMARY KEY,
+    person INTEGER REFERENCES people ON DELETE CASCADE,
+    machine INTEGER REFERENCES machines ON DELETE CASCADE,
+    issued REAL NOT NULL,
+    CHECK ((person IS NULL) <> (machine IS NULL))
+) STRICT;
+
+CREATE TABLE sign_in_codes (
+    hash TEXT PRIMARY KEY,
+    person INTEGER NOT NULL UNIQUE REFERENCES people ON DELETE CASCADE,
+    expires REAL NOT NULL
+) STRICT;
+
+CREATE TABLE join_codes (hash TEXT PRIMARY KEY, kind TEXT NOT NULL, expires REAL NOT NULL) STRICT;
+
+CREATE TABLE devices (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    machine INTEGER NOT NULL REFERENCES machines,
+    label TEXT NOT NULL UNIQUE,
+    key TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    memory_bytes INTEGER NOT NULL,
+    architecture INTEGER NOT NULL,
+    processors INTEGER NOT NULL,
+    UNIQUE (machine, key)
+) STRICT;
+
+CREATE TABLE pools (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE COLLATE NOCASE) STRICT;
+
+CREATE TABLE pool_devices (
+    pool INTEGER NOT NULL REFERENCES pools ON DELETE CASCADE,
+    device INTEGER NOT NULL REFERENCES devices ON DELETE CASCADE,
+    PRIMARY KEY (pool, device)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE assignments (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    person INTEGER UNIQUE REFERENCES people ON DELETE CASCADE,
+    machine INTEGER UNIQUE REFERENCES machines ON DELETE CASCADE,
+    pool INTEGER REFERENCES pools ON DELETE CASCADE,
+    device INTEGER REFERENCES devices ON DELETE CASCADE,
+    CHECK ((person IS NULL) <> (machine IS NULL) AND (pool IS NULL) <> (device IS NULL))
+) STRICT;
+
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY,
+    person INTEGER NOT NULL REFERENCES people,
+    machine INTEGER REFERENCES machines,
+    device INTEGER REFERENCES devices,
+    program TEXT NOT NULL,
+    started REAL NOT NULL,
+    ticket_expires REAL,
+    key TEXT
+) STRICT;
+CREATE INDEX runs_by_time ON runs (started);
+CREATE INDEX runs_by_person ON runs (person, started);
+CREATE UNIQUE INDEX runs_by_key ON runs (person, key) WHERE key IS NOT NULL;
+
+CREATE TABLE reports (
+    run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    witness TEXT NOT NULL CHECK (witness IN ('launcher', 'node', 'hub')),
+    outcome TEXT NOT NULL,
+    exit_code INTEGER,
+    detail TEXT NOT NULL,
+    wall_s REAL,
+    queue_s REAL,
+    forwarding_s REAL,
+    gpu_s REAL,
+    calls INTEGER,
+    round_trips INTEGER,
+    bytes_in INTEGER,
+    bytes_out INTEGER,
+    PRIMARY KEY (run, witness)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE samples (
+    device INTEGER NOT NULL REFERENCES devices ON DELETE CASCADE,
+    time REAL NOT NULL,
+    busy REAL,
+    memory_used_bytes REAL,
+    temperature_c REAL,
+    PRIMARY KEY (device, time)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE minute_samples (
+    device INTEGER NOT NULL REFERENCES devices ON DELETE CASCADE,
+    time REAL NOT NULL,
+    busy REAL,
+    memory_used_bytes REAL,
+    temperature_c REAL,
+    PRIMARY KEY (device, time)
+) STRICT, WITHOUT ROWID;
+)sql",
+};
+
+/// How many migrations the file has had. Only reads it.
+std::size_t check_version(Database& database, const Path& file) {
+    const auto number = [&](const char* sql) { return database.one<std::int64_t>(sql).value_or(0); };
+    if (number("PRAGMA application_id") != application_id) {
+        if (number("SELECT count(*) FROM sqlite_schema") == 0) {
+            return 0;
+        }
+        throw Failure(Cause::bad_input, file.string() + " is not a Warproom database. Move it away.");
+    }
+    const auto version = static_cast<std::size_t>(number("PRAGMA user_version"));
+    if (version > migrations.size()) {
+        throw Failure(Cause::bad_input,
+                      file.string() + " was written by a newer Warproom (schema " + std::to_string(version) +
+                          "; this one knows " + std::to_string(migrations.size()) +
+                          "), and was left untouched. Upgrade Warproom, or restore an older backup.");
+    }
+    return version;
+}
+
+} // namespace
+
+Store::Store(const Path& file, const std::function<bool(const Path&)>& is_remote) {
+    if (is_remote(file)) {
+        throw Failure(Cause::bad_input,
+                      "The database " + file.string() +
+                          " would be on a network disk, where SQLite can lose data. Set "
+                          "WARPROOM_HOME to a folder on a local disk, such as /var/lib/warproom.");
+    }
+    // It holds the machines' keys. SQLite gives its side files the same permissions.
+    if (std::error_code error; !std::filesystem::exists(file, error)) {
+        write_file(file, "");
+    }
+    database_ = std::make_unique<Database>(file.string());
+    const std::size_t version = check_version(*database_, file);
+    database_->allow_checkpoint_on_close();
+    database_->run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON");
+    for (std::size_t done = version; done < migrations.size(); ++done) {
+        atomically([&] {
+            database_->run_script(migrations.at(done));
+            database_->run_script("PRAGMA application_id = " + std::to_string(application_id) +
+                                  "; PRAGMA user_version = " + std::to_string(done + 1));
+        });
+    }
+}
+
+Store::~Store() = default;
+
+void Store::atomically(const std::function<void()>& work) {
+    database_->transact(Database::Commit::synced, work);
+}
+
+std::optional<std::string> Store::setting(const std::string& name) {
+    return database_->one<std::string>("SELECT value FROM settings WHERE name = ?", name);
+}
+
+void Store::save_setting(const std::string& name, const std::string& value) {
+    if (setting(name) != value) {
+        atomically([&] { database_->run("REPLACE INTO settings VALUES (?, ?)", name, value); });
+    }
+}
+
+} // namespace warproom

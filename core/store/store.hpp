@@ -1,0 +1,131 @@
+#pragma once
+
+#include "core/home/home.hpp"
+#include "core/lab/run_ending.hpp"
+#include "core/protocol/hub_routes.hpp"
+
+#include <functional>
+#include <memory>
+
+namespace warproom {
+
+class Database;
+
+/// A machine with what only the hub knows of it.
+struct EnrolledMachine {
+    Machine machine;
+    std::optional<int> port; ///< of its node
+    SecretKey key{};
+};
+
+/// Whose token it is: exactly one of the two.
+struct TokenHolder {
+    std::optional<PersonId> person;
+    std::optional<MachineId> machine;
+};
+
+struct NewRun {
+    PersonId person{};
+    std::optional<MachineId> machine;
+    std::optional<DeviceId> device;
+    std::string program;
+    Timestamp started = 0;
+    std::optional<Timestamp> ticket_expires;
+    std::optional<std::string> key; ///< chosen by the launcher, so that it can safely send a run twice
+};
+
+/// Who may report on a run, and what it needs to be watched.
+struct RunParties {
+    RunId id{};
+    PersonId person{};
+    std::optional<DeviceId> device;
+    std::optional<MachineId> server;
+    std::optional<Timestamp> ticket_expires;
+};
+
+struct RunFilter {
+    std::optional<PersonId> person;
+    std::optional<Timestamp> since;
+    std::optional<int> last;
+};
+
+/// The hub's SQLite file. Tokens and the secrets of codes are kept only as hashes. What an admin changes is
+/// on the disk when the call returns; runs and samples do not wait for the disk. For one thread at a time.
+/// Throws Failure: not_found and conflict where a call says so, else internal.
+class Store {
+public:
+    /// Makes or migrates the file. Refuses, untouched, one that is newer, foreign or on a network disk.
+    explicit Store(const Path& file, const std::function<bool(const Path&)>& is_remote = is_on_network_disk);
+    ~Store();
+
+    /// Makes the changes in `work` all or nothing.
+    void atomically(const std::function<void()>& work);
+
+    std::optional<std::string> setting(const std::string& name);
+    void save_setting(const std::string& name, const std::string& value);
+
+    /// conflict if the login is taken, in any case of its letters.
+    Person add_person(const std::string& login, const std::string& name, Role role);
+    std::vector<Person> people();
+    /// not_found
+    Person person(PersonId id);
+
+    void add_token(const std::string& token, const TokenHolder& holder, Timestamp now);
+    std::optional<TokenHolder> token_holder(const std::string& token);
+    /// Replaces that person's earlier code.
+    void add_sign_in_code(const std::string& secret, PersonId person, Timestamp expires);
+    /// Empty if it is unknown, expired or spent.
+    std::optional<PersonId> spend_sign_in_code(const std::string& secret, Timestamp now);
+    void add_join_code(const std::string& secret, MachineKind kind, Timestamp expires);
+    /// Empty if it is unknown or expired.
+    std::optional<MachineKind> join_code_kind(const std::string& secret, Timestamp now);
+
+    /// A name that is taken gets a number.
+    EnrolledMachine add_machine(const std::string& name, MachineKind kind, const SecretKey& key);
+    std::vector<EnrolledMachine> machines();
+    /// Its address, port, seat and when it was last seen.
+    void save_presence(const EnrolledMachine& enrolled);
+    /// Adds and labels it, or updates the one with this key.
+    Device save_device(MachineId machine, const DeviceDescription& description);
+    /// All offline and idle: that is not stored.
+    std::vector<Device> devices();
+
+    /// Makes it, or replaces the devices of the one with this name. not_found for an unknown device.
+    Pool save_pool(const std::string& name, const std::vector<DeviceId>& devices);
+    /// With its assignments. not_found
+    void remove_pool(PoolId id);
+    std::vector<Pool> pools();
+    /// Replaces what that person or machine had. not_found for anything unknown in it.
+    Assignment assign(Assignment assignment);
+    /// not_found
+    void unassign(AssignmentId id);
+    std::vector<Assignment> assignments();
+    std::optional<Assignment> assignment_of(PersonId person);
+    std::optional<Assignment> assignment_of(MachineId machine);
+
+    /// With a key that the person has used before, gives that run's id and adds nothing.
+    RunId add_run(const NewRun& run);
+    /// The run and its launcher's report together.
+    void add_finished_run(const NewRun& run, const RunReport& report);
+    /// False, changing nothing, if that witness has reported before.
+    bool add_report(RunId run, Witness witness, const RunReport& report);
+    /// Takes back the hub's report if it is the only one. True if the run is now unreported again.
+    bool reopen_run(RunId run);
+    std::optional<RunParties> parties(RunId run);
+    std::vector<RunParties> unreported_runs();
+    /// Without its report. not_found
+    Run run(RunId id);
+    /// With merged reports, oldest first.
+    std::vector<Run> finished_runs(const RunFilter& filter);
+
+    void add_sample(DeviceId device, Timestamp time, const DeviceLoad& load);
+    /// The means of steps that start at multiples of `step_s`, each at the mean time of its samples.
+    std::vector<api::UsagePoint> usage(DeviceId device, Timestamp from, Timestamp to, double step_s);
+    /// Leaves one mean a minute of the samples before that time.
+    void thin_samples(Timestamp before);
+
+private:
+    std::unique_ptr<Database> database_;
+};
+
+} // namespace warproom
