@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/failure/failure.hpp"
 #include "core/home/home.hpp"
 #include "core/lab/run_ending.hpp"
 #include "core/protocol/hub_routes.hpp"

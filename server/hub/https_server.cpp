@@ -1,0 +1,325 @@
+#include "server/hub/https_server.hpp"
+
+#include "server/hub/log.hpp"
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/signal_set.hpp>
+#include <boost/asio/ssl/stream.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/write.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/read.hpp>
+#include <boost/beast/http/string_body.hpp>
+
+#include <sys/resource.h>
+
+#include <set>
+
+namespace warproom {
+namespace {
+
+namespace asio = boost::asio;
+namespace http = boost::beast::http;
+using namespace std::chrono_literals;
+using asio::ip::tcp;
+using boost::system::error_code;
+using Duration = std::chrono::milliseconds;
+// One type for every completion, so that each of Asio's operations is compiled once.
+using Completion = std::function<void(error_code, std::size_t)>;
+
+constexpr std::size_t largest_body = 256 * 1024;
+constexpr std::uint32_t largest_header = 8 * 1024;
+constexpr rlim_t most_connections = 4096;
+constexpr Duration first_request_limit = 10s;
+constexpr Duration write_limit = 30s;
+constexpr Duration event_spacing = 100ms;
+
+/// Leaves descriptors for the database, however many peers come.
+std::size_t connection_limit() {
+    constexpr rlim_t reserve = 32;
+    rlimit files{};
+    ::getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = std::min(files.rlim_max, most_connections + reserve);
+    ::setrlimit(RLIMIT_NOFILE, &files);
+    return files.rlim_cur - std::min(files.rlim_cur / 2, reserve);
+}
+
+std::string text_of(const tcp::endpoint& endpoint) {
+    const auto address = endpoint.address();
+    const bool mapped = address.is_v6() && address.to_v6().is_v4_mapped();
+    return mapped ? make_address_v4(asio::ip::v4_mapped, address.to_v6()).to_string() : address.to_string();
+}
+
+std::string bearer_token(std::string_view header) {
+    constexpr std::string_view scheme = "Bearer ";
+    const bool fits = boost::beast::iequals(header.substr(0, scheme.size()), scheme);
+    return fits ? std::string(header.substr(scheme.size())) : "";
+}
+
+std::string response_head(const Answer& answer, bool keep_alive) {
+    const std::string_view reason = http::obsolete_reason(http::int_to_status(answer.status));
+    return "HTTP/1.1 " + std::to_string(answer.status) + " " + std::string(reason) +
+           (answer.starts_events ? "\r\nContent-Type: text/event-stream"
+                                 : "\r\nContent-Type: application/json\r\nContent-Length: " +
+                                       std::to_string(answer.body.size() + 1)) +
+           (answer.status == 401 ? "\r\nWWW-Authenticate: Bearer" : "") + "\r\nCache-Control: no-store" +
+           (keep_alive ? "" : "\r\nConnection: close") + "\r\n\r\n";
+}
+
+/// Empty when the connection itself failed, so that there is nobody to tell.
+std::optional<Answer> refusal_for(error_code error) {
+    if (error == http::error::body_limit) {
+        return refusal({Cause::bad_input, "The request's body is larger than 256 KiB. Send less at a time."},
+                       413);
+    }
+    if (error == http::error::header_limit) {
+        return refusal({Cause::bad_input, "The request's headers are larger than 8 KiB."}, 431);
+    }
+    if (error.category() == make_error_code(http::error::bad_method).category() &&
+        error != http::error::end_of_stream && error != http::error::partial_message) {
+        return refusal({Cause::bad_input, "The request is not valid HTTP: " + error.message() + "."});
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+struct HttpsServer::Listener {
+    void accept();
+    void keep_time();
+
+    // First, because connections that die with `io` take themselves off these.
+    std::set<Connection*> streams;
+    std::size_t connections = 0;
+    asio::ssl::context tls{asio::ssl::context::tlsv13_server};
+
+    asio::io_context io{1};
+    asio::signal_set signals{io, SIGINT, SIGTERM};
+    tcp::acceptor acceptor{io};
+    asio::steady_timer clock{io};
+    bool accepting = false;
+    std::size_t limit = connection_limit();
+    std::function<Answer(const Call&)> answer;
+    std::function<void()> tick;
+};
+
+/// Lives for as long as one of its operations is under way.
+class HttpsServer::Connection : public std::enable_shared_from_this<Connection> {
+public:
+    Connection(Listener& listener, tcp::socket socket)
+        : listener_(listener), stream_(std::move(socket), listener.tls), deadline_(listener.io),
+          pause_(listener.io) {
+        ++listener_.connections;
+    }
+    ~Connection() {
+        --listener_.connections;
+        listener_.streams.erase(this);
+    }
+
+    void start() {
+        error_code ignored;
+        std::ignore = stream_.next_layer().set_option(tcp::no_delay(true), ignored);
+        call_.peer_address = text_of(stream_.next_layer().remote_endpoint(ignored));
+        call_.local_address = text_of(stream_.next_layer().local_endpoint(ignored));
+        close_after(first_request_limit);
+        stream_.async_handshake(asio::ssl::stream_base::server,
+                                [self = shared_from_this()](error_code error) {
+                                    if (!error) {
+                                        self->read_request();
+                                    }
+                                });
+    }
+
+    void announce(api::Change change) {
+        changes_.insert(change);
+        if (std::exchange(idle_, false)) {
+            pause_.cancel();
+        }
+    }
+
+private:
+    using Step = void (Connection::*)();
+
+    void close_after(Duration limit) {
+        deadline_.expires_after(limit);
+        deadline_.async_wait([weak = weak_from_this()](error_code error) {
+            if (const auto self = weak.lock(); self && !error) {
+                std::ignore = self->stream_.next_layer().close(error);
+            }
+        });
+    }
+
+    Completion then(Step next) {
+        return [self = shared_from_this(), next](error_code error, std::size_t) {
+            if (!error) {
+                (*self.*next)();
+            }
+        };
+    }
+
+    void write(std::string text, Step next) {
+        outgoing_ = std::move(text);
+        close_after(write_limit);
+        asio::async_write(stream_, asio::buffer(outgoing_), then(next));
+    }
+
+    void read_request() {
+        parser_.emplace();
+        parser_->body_limit(largest_body);
+        parser_->header_limit(largest_header);
+        http::async_read(stream_, incoming_, *parser_,
+                         Completion([self = shared_from_this()](error_code error, auto) {
+                             if (!error) {
+                                 self->respond();
+                             } else if (const auto answer = refusal_for(error)) {
+                                 self->send(*answer, false);
+                             }
+                         }));
+    }
+
+    void respond() {
+        auto& request = parser_->get();
+        call_.http = {std::string(request.method_string()), std::string(request.target()),
+                      std::move(request.body())};
+        call_.token = bearer_token(request[http::field::authorization]);
+        const Answer answer = listener_.answer(call_);
+        if (answer.starts_events) {
+            changes_ = {api::Change::lab, api::Change::runs, api::Change::utilisation};
+            listener_.streams.insert(this);
+            write(response_head(answer, false), &Connection::send_changes);
+        } else {
+            send(answer,
+                 request.version() == 11 && request.keep_alive() && request.method() != http::verb::head);
+        }
+    }
+
+    void send(const Answer& answer, bool keep_alive) {
+        write(response_head(answer, keep_alive) + answer.body + "\n",
+              keep_alive ? &Connection::await_request : &Connection::hang_up);
+    }
+
+    void await_request() {
+        outgoing_ = std::string();
+        close_after(api::idle_seconds * 1s);
+        read_request();
+    }
+
+    // Closing with input unread would reset the connection, and the peer would lose the answer.
+    void hang_up() {
+        error_code ignored;
+        std::ignore = stream_.next_layer().shutdown(tcp::socket::shutdown_send, ignored);
+        close_after(2s);
+        discard_input();
+    }
+
+    void discard_input() {
+        stream_.next_layer().async_read_some(incoming_.prepare(16 * 1024), then(&Connection::discard_input));
+    }
+
+    void pause(Duration length, Step next) {
+        pause_.expires_after(length);
+        pause_.async_wait([self = shared_from_this(), next](error_code) { (*self.*next)(); });
+    }
+
+    void send_changes() {
+        idle_ = false;
+        std::string text = changes_.empty() ? ":\n\n" : "";
+        for (const api::Change change : std::exchange(changes_, {})) {
+            text += "event: " + to_string(change) + "\ndata: {}\n\n";
+        }
+        write(std::move(text), &Connection::space_changes);
+    }
+
+    void space_changes() { pause(event_spacing, &Connection::await_change); }
+
+    void await_change() {
+        idle_ = changes_.empty();
+        pause(idle_ ? api::event_pulse_seconds * 1s - event_spacing : 0ms, &Connection::send_changes);
+    }
+
+    Listener& listener_;
+    asio::ssl::stream<tcp::socket> stream_;
+    asio::steady_timer deadline_;
+    asio::steady_timer pause_;
+    boost::beast::flat_buffer incoming_;
+    std::optional<http::request_parser<http::string_body>> parser_;
+    std::string outgoing_;
+    Call call_;
+    std::set<api::Change> changes_;
+    bool idle_ = false;
+};
+
+void HttpsServer::Listener::accept() {
+    accepting = true;
+    acceptor.async_accept([this](error_code error, tcp::socket socket) {
+        if (error || connections >= limit) {
+            // The next tick tries again; trying at once would spin.
+            accepting = false;
+            log_warning("Could not take a connection: " +
+                        (error ? error.message() : std::to_string(limit) + " are open, which is the limit") +
+                        ".");
+            return;
+        }
+        std::make_shared<Connection>(*this, std::move(socket))->start();
+        accept();
+    });
+}
+
+void HttpsServer::Listener::keep_time() {
+    if (!accepting) {
+        accept();
+    }
+    clock.expires_after(1s);
+    clock.async_wait([this](error_code) {
+        tick();
+        keep_time();
+    });
+}
+
+HttpsServer::HttpsServer(const std::string& address, int port, const Certificate& certificate)
+    : listener_(std::make_unique<Listener>()) {
+    listener_->tls.use_certificate_chain(asio::buffer(certificate.certificate_pem));
+    listener_->tls.use_private_key(asio::buffer(certificate.key_pem), asio::ssl::context::pem);
+    // No client resumes a session, and a silent connection is how HubClient knows that it is still open.
+    SSL_CTX_set_num_tickets(listener_->tls.native_handle(), 0);
+
+    error_code error;
+    const tcp::endpoint endpoint(asio::ip::make_address(address, error), static_cast<std::uint16_t>(port));
+    if (error) {
+        throw Failure(Cause::bad_input, "'" + address +
+                                            "' is not an IP address. Give --listen one of this "
+                                            "machine's, or 0.0.0.0 for all of them.");
+    }
+    try {
+        listener_->acceptor = tcp::acceptor(listener_->io, endpoint);
+    } catch (const boost::system::system_error& failure) {
+        throw Failure(Cause::unreachable, "Could not listen on " + address + ", port " +
+                                              std::to_string(port) + ": " + failure.code().message() +
+                                              (failure.code().value() == EADDRNOTAVAIL
+                                                   ? ". Give --listen one of this machine's addresses."
+                                                   : ". Choose another with --port."));
+    }
+}
+
+HttpsServer::~HttpsServer() = default;
+
+int HttpsServer::port() const {
+    return listener_->acceptor.local_endpoint().port();
+}
+
+void HttpsServer::serve(const std::function<Answer(const Call&)>& answer, const std::function<void()>& tick) {
+    listener_->answer = answer;
+    listener_->tick = tick;
+    listener_->signals.async_wait([this](error_code, int) { listener_->io.stop(); });
+    listener_->keep_time();
+    listener_->io.run();
+}
+
+void HttpsServer::announce(api::Change change) {
+    for (Connection* stream : listener_->streams) {
+        stream->announce(change);
+    }
+}
+
+} // namespace warproom

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/protocol/json.hpp"
+#include "server/hub/certificate.hpp"
+
+#include <functional>
+#include <memory>
+
+namespace warproom {
+
+struct Call {
+    api::HttpRequest http;
+    std::string token;         ///< empty when there is none
+    std::string peer_address;  ///< where it came from
+    std::string local_address; ///< which of this machine's addresses it came to
+};
+
+struct Answer {
+    int status = 200;
+    std::string body;
+    bool starts_events = false; ///< the connection becomes a stream of changes
+};
+
+/// The error reply, with the cause's usual status unless one is given.
+Answer refusal(const Failure& failure, int status = 0);
+
+/// HTTPS with keep-alive and server-sent events, on one thread. All of Asio and Beast is behind it.
+class HttpsServer {
+public:
+    /// Listens at once; port 0 picks a free one.
+    HttpsServer(const std::string& address, int port, const Certificate& certificate);
+    ~HttpsServer();
+
+    int port() const;
+
+    /// Until SIGTERM or SIGINT. `tick` is called every second. Neither function may throw.
+    void serve(const std::function<Answer(const Call&)>& answer, const std::function<void()>& tick);
+
+    /// Tells every event stream. Changes that come in quick succession travel as one.
+    void announce(api::Change change);
+
+private:
+    struct Listener;
+    class Connection;
+    std::unique_ptr<Listener> listener_;
+};
+
+} // namespace warproom

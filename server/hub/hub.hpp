@@ -1,0 +1,72 @@
+#pragma once
+
+#include "core/lab/device_choice.hpp"
+#include "core/protocol/invitation.hpp"
+#include "server/hub/run_book.hpp"
+
+namespace warproom {
+
+struct HubSettings {
+    HubAddress address; ///< as codes give it
+    bool embedded = false;
+    int ticket_seconds = 60;
+};
+
+/// Who sent a request. Both `person` and `machine` are empty on a route that needs no token.
+struct Caller {
+    std::optional<Person> person;
+    std::optional<MachineId> machine;
+    std::string peer_address;
+    std::string local_address;
+};
+
+/// What each route does. It knows nothing of HTTP, and the route table has already checked the caller's role.
+class Hub {
+public:
+    Hub(Store& store, HubSettings settings, const Announce& announce);
+
+    api::Identity handle(const api::WhoAmI& request, const Caller& caller) const;
+    api::Lab handle(const api::GetLab& request, const Caller& caller);
+
+    Person handle(const api::AddPerson& request, const Caller& caller);
+    api::Code handle(const api::MakeSignInCode& request, const Caller& caller);
+    api::SignedIn handle(const api::SignIn& request, const Caller& caller);
+
+    api::Code handle(const api::MakeJoinCode& request, const Caller& caller);
+    api::Enrolment handle(const api::Enrol& request, const Caller& caller);
+    api::HubTime handle(const api::Heartbeat& request, const Caller& caller);
+
+    Pool handle(const api::SavePool& request, const Caller& caller);
+    api::Done handle(const api::RemovePool& request, const Caller& caller);
+    Assignment handle(const api::Assign& request, const Caller& caller);
+    api::Done handle(const api::Unassign& request, const Caller& caller);
+
+    api::BuildTarget handle(const api::GetBuildTarget& request, const Caller& caller);
+    Admission handle(const api::StartRun& request, const Caller& caller);
+    api::Done handle(const api::ReportRun& request, const Caller& caller);
+    api::Done handle(const api::RecordRun& request, const Caller& caller);
+    api::Runs handle(const api::ListRuns& request, const Caller& caller);
+    api::Utilisation handle(const api::GetUtilisation& request, const Caller& caller);
+
+    /// Throws Failure (not_signed_in).
+    void identify(const std::string& token, Caller& caller);
+    /// Every second: does what the passing of time asks for.
+    void tick() noexcept;
+    /// For the embedded lab: makes sure of the pool "local", adds these to it, and assigns its one person.
+    void share_locally(const std::vector<DeviceId>& devices);
+
+private:
+    std::vector<Device> devices_now() const;
+    std::optional<MachineId> vouched_machine(const std::optional<std::string>& voucher, Timestamp now) const;
+    Offer offer_for(const Person& person, std::optional<MachineId> machine, DevicePreference preference);
+
+    Store& store_;
+    HubSettings settings_;
+    Announce announce_;
+    Fleet fleet_;
+    RunBook runs_;
+    double next_tick_ = 0;
+    double next_thinning_ = 0;
+};
+
+} // namespace warproom

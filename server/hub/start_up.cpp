@@ -1,0 +1,151 @@
+#include "server/hub/start_up.hpp"
+
+#include "core/home/settings.hpp"
+#include "core/lab/naming.hpp"
+#include "core/protocol/secret.hpp"
+#include "server/hub/addresses.hpp"
+#include "server/hub/clocks.hpp"
+#include "server/hub/log.hpp"
+#include "server/hub/routes.hpp"
+
+#include <algorithm>
+
+namespace warproom {
+namespace {
+
+constexpr const char* loopback = "127.0.0.1";
+
+LockFile lock_home(const Path& folder) {
+    auto lock = LockFile::try_acquire(folder / "hub.lock");
+    if (!lock) {
+        throw Failure(Cause::conflict,
+                      "A hub is already running on " + folder.string() +
+                          ". Stop it first, or set WARPROOM_HOME to another folder for a second lab.");
+    }
+    return std::move(*lock);
+}
+
+/// The embedded lab hands every device to its one person, which a real lab must never do.
+void check_kind_of_lab(Store& store, bool embedded) {
+    if (embedded && store.setting("lab") == "real") {
+        throw Failure(Cause::conflict,
+                      "This home holds a real lab's hub, which cannot be started with --embedded. "
+                      "Leave the flag out, or set WARPROOM_HOME to another folder.");
+    }
+    store.save_setting("lab", embedded ? "embedded" : "real");
+}
+
+Person first_admin(Store& store) {
+    for (const Person& person : store.people()) {
+        if (person.role == Role::admin) {
+            return person;
+        }
+    }
+    const std::string login = login_from(unix_user_name());
+    log_info("Made the admin '" + login + "'.");
+    return store.add_person(login, login, Role::admin);
+}
+
+/// False, changing nothing, when the home is signed in to another hub.
+bool sign_home_in(const Home& home, Store& store, const HubAddress& address, const Person& admin) {
+    const std::optional<SignIn> before = read_sign_in(home);
+    const bool token_is_ours = before && store.token_holder(before->token);
+    if (before && !token_is_ours && before->hub.fingerprint != address.fingerprint) {
+        return false;
+    }
+    const SignIn after{address, token_is_ours ? before->token : random_secret()};
+    if (!token_is_ours) {
+        store.add_token(after.token, {.person = admin.id}, time_now());
+        log_info("Signed this home in as '" + admin.login + "'.");
+    }
+    if (!token_is_ours || to_json(before->hub) != to_json(address)) {
+        write_sign_in(home, after);
+    }
+    return true;
+}
+
+void warn_of_move(Store& store, const HubAddress& address) {
+    const std::string now = url_of(address.host, address.port) + " (fingerprint " + address.fingerprint + ")";
+    const std::string before = store.setting("address").value_or(now);
+    if (before != now && !store.machines().empty()) {
+        log_warning("This hub used to be " + before +
+                    ". Machines and people who were given that may not find it: "
+                    "start it as before, or give them new codes.");
+    }
+    store.save_setting("address", now);
+}
+
+/// A code is logged only while the lab lacks that kind of machine, so that old logs hold no live secret.
+void explain_enrolment(Hub& hub, Store& store) {
+    const std::vector<EnrolledMachine> machines = store.machines();
+    for (const MachineKind kind : {MachineKind::server, MachineKind::pc}) {
+        const bool server = kind == MachineKind::server;
+        const std::string title = server ? "GPU server" : "lab PC";
+        if (std::ranges::any_of(machines, [kind](const auto& known) { return known.machine.kind == kind; })) {
+            log_info("To enrol another " + title + ", get a code with `warproom machine join-code " +
+                     to_string(kind) + "`.");
+        } else {
+            log_info("To enrol a " + title + ", run this on it within 7 days:\n    warproom " +
+                     (server ? "node" : "agent") + " --join " + hub.handle(api::MakeJoinCode{kind}, {}).code);
+        }
+    }
+    log_info("Add people with `warproom person add`, and give them devices with `warproom assign` or in "
+             "`warproom desktop`.");
+}
+
+} // namespace
+
+void run_hub(const HubOptions& options, const std::function<void(const std::string&)>& on_ready) {
+    const std::string listen = options.listen.value_or(options.embedded ? loopback : "0.0.0.0");
+    if (options.advertise) {
+        check_host(*options.advertise);
+    }
+    const Home home = Home::current();
+    const Path folder = home.service_folder("hub");
+    const LockFile lock = lock_home(folder);
+    Store store(folder / "hub.sqlite");
+    const Certificate certificate = load_certificate(folder);
+    HttpsServer server(listen, options.port.value_or(options.embedded ? 0 : api::default_port), certificate);
+    check_kind_of_lab(store, options.embedded);
+
+    const HubAddress own{is_wildcard(listen) ? loopback : listen, server.port(), certificate.fingerprint};
+    HubAddress advertised = own;
+    advertised.host = options.advertise.value_or(is_wildcard(listen) ? outward_address() : listen);
+    const std::string url = url_of(advertised.host, advertised.port);
+    log_info("Warproom " WARPROOM_VERSION " hub at " + url + ", with its state in " + folder.string() + ".");
+    log_info("Its certificate's fingerprint is " + certificate.fingerprint + ".");
+
+    Hub hub(store, {advertised, options.embedded, options.ticket_seconds},
+            [&server](api::Change change) { server.announce(change); });
+    const Person admin = first_admin(store);
+    if (!sign_home_in(home, store, own, admin)) {
+        const std::string left =
+            sign_in_file(home).string() + " is a sign-in to another hub, and was left alone. ";
+        if (options.embedded) {
+            throw Failure(Cause::conflict, left + "Set WARPROOM_HOME to another folder for an embedded lab.");
+        }
+        log_warning(left + "To use this hub as '" + admin.login + "', run:\n    warproom login " +
+                    hub.handle(api::MakeSignInCode{admin.id}, {}).code);
+    }
+    if (options.embedded) {
+        std::vector<DeviceId> devices;
+        for (const Device& device : store.devices()) {
+            devices.push_back(device.id);
+        }
+        hub.share_locally(devices);
+    } else {
+        warn_of_move(store, advertised);
+        if (!options.advertise && is_wildcard(listen)) {
+            log_info("Codes give its address as " + advertised.host +
+                     ". If that may change, or other machines "
+                     "know it by another, start it with --advertise HOST.");
+        }
+        explain_enrolment(hub, store);
+    }
+
+    on_ready(url);
+    server.serve([&hub](const Call& call) { return dispatch(hub, call); }, [&hub] { hub.tick(); });
+    log_info("Stopped.");
+}
+
+} // namespace warproom
