@@ -1,0 +1,9 @@
+if(NOT WARPROOM_WITH_CUDA)
+  return()
+endif()
+
+warproom_library(cpu_device
+  SOURCES block_runner.cpp core.cpp core_pool.cpp cpu_device.cpp cpu_facts.cpp fibers.cpp kernel_output.cpp
+          memory.cpp module.cpp warp.cpp work_queue.cpp
+  PUBLIC warproom_devices warproom_lab
+  PRIVATE warproom_failure Boost::context Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/home/files.hpp"
+
+namespace warproom::gpu::cpu {
+
+/// What a compilation needs from this machine.
+struct Toolchain {
+    Path clang;
+    Path cuda_headers;
+    Path cuda_libraries;
+    Path own_headers;
+    Path kernel_library;
+};
+
+/// Throws Failure (not_found), which says what to install.
+Toolchain find_toolchain();
+
+} // namespace warproom::gpu::cpu

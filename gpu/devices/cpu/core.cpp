@@ -1,0 +1,304 @@
+#include "gpu/devices/cpu/core.hpp"
+
+#include "core/failure/failure.hpp"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cinttypes>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+namespace warproom::gpu::cpu {
+namespace {
+
+// Within a core's region, stacks and shared memory lie so far from everything else that any 32-bit index
+// into an array of words either stays there or faults.
+constexpr std::uint64_t stacks_offset = core_region_size / 4;
+constexpr std::uint64_t shared_end_offset = core_region_size / 4 * 3;
+constexpr std::uint64_t shared_room = 16 << 20;
+constexpr std::uint32_t shared_granularity = 1024;
+
+constexpr int interrupt_signal = SIGURG;
+constexpr std::array handled_signals = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, interrupt_signal};
+std::array<struct sigaction, handled_signals.size()> earlier_actions;
+thread_local Core* this_core = nullptr;
+
+KernelContext& make_context(Reservation& region) {
+    if (!region.open(0, sizeof(KernelContext)) ||
+        !region.open(shared_end_offset - shared_room, shared_room)) {
+        throw system_failure(Cause::internal, "The CPU device cannot get memory for its cores");
+    }
+    return *new (region.start()) KernelContext{};
+}
+
+std::uint32_t round_up_shared(std::uint32_t size) {
+    return size + -size % shared_granularity;
+}
+
+Index index_at(std::uint64_t rank, Index size) {
+    return {static_cast<std::uint32_t>(rank % size.x), static_cast<std::uint32_t>(rank / size.x % size.y),
+            static_cast<std::uint32_t>(rank / size.x / size.y)};
+}
+
+std::string text_of(Index index) {
+    return "[" + std::to_string(index.x) + "," + std::to_string(index.y) + "," + std::to_string(index.z) +
+           "]";
+}
+
+std::string text_of(const void* address) {
+    std::array<char, 24> text{};
+    std::snprintf(text.data(), text.size(), "0x%" PRIx64, reinterpret_cast<Address>(address));
+    return text.data();
+}
+
+std::string source_name(const char* symbol) {
+    const std::unique_ptr<char, void (*)(void*)> name(
+        std::strncmp(symbol, "_Z", 2) == 0 ? abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr) : nullptr,
+        std::free);
+    return name ? name.get() : symbol;
+}
+
+} // namespace
+
+struct Core::Services {
+    static Core& of(KernelContext& context) { return *static_cast<Core*>(context.runner); }
+
+    /// Runs code that takes locks or allocates, which an interrupt must not cut short.
+    template <class Work>
+    static auto undisturbed(Core& core, Work work) {
+        core.interruptible_ = false;
+        const auto result = work();
+        core.interruptible_ = true;
+        if (core.shared_.stopped) {
+            core.runner_.abandon();
+        }
+        return result;
+    }
+
+    static int print(KernelContext& context, const char* format, const void* arguments) {
+        Core& core = of(context);
+        return undisturbed(core, [&] {
+            const Printed printed = format_kernel_print(format, arguments);
+            core.shared_.output.add(core.block_, printed.text);
+            return printed.arguments;
+        });
+    }
+
+    static void* allocate(KernelContext& context, std::uint64_t size) {
+        Core& core = of(context);
+        return undisturbed(core, [&] { return core.shared_.heap.allocate(size); });
+    }
+
+    static void release(KernelContext& context, void* memory) {
+        Core& core = of(context);
+        if (memory != nullptr && !undisturbed(core, [&] { return core.shared_.heap.release(memory); })) {
+            core.interruptible_ = false;
+            core.fail(cudaErrorIllegalAddress,
+                      "freed " + text_of(memory) +
+                          ", which is free already or is not from a kernel's malloc.");
+        }
+    }
+
+    static std::uint64_t nanoseconds() {
+        return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+    }
+
+    static void fail_assertion(KernelContext& context, const char* text, const char* file, std::uint32_t line,
+                               const char* function) {
+        Core& core = of(context);
+        core.interruptible_ = false;
+        std::fprintf(stderr, "%s:%u: %s: block: %s, thread: %s Assertion `%s` failed.\n", file, line,
+                     function, text_of(context.block_index).c_str(),
+                     text_of(context.thread_indices[context.rank]).c_str(), text);
+        core.fail(cudaErrorAssert, "failed the assertion at " + (file + (":" + std::to_string(line))) + ".");
+    }
+
+    static void stop_with(KernelContext& context, Status status, const char* problem) {
+        of(context).interruptible_ = false;
+        of(context).fail(status, problem);
+    }
+
+    static constexpr KernelServices table = {
+        .barrier = [](KernelContext& context, std::uint32_t number, std::uint32_t threads,
+                      bool vote) { return of(context).runner_.barrier(number, threads, vote); },
+        .exchange =
+            [](KernelContext& context, WarpOperation operation, Lanes lanes, std::uint64_t operand) {
+                return of(context).runner_.exchange(operation, lanes, operand);
+            },
+        .converge = [](KernelContext& context,
+                       std::uint32_t place) { return of(context).runner_.converge(place); },
+        .yield = [](KernelContext& context) { of(context).runner_.yield(); },
+        .print = print,
+        .allocate = allocate,
+        .release = release,
+        .nanoseconds = nanoseconds,
+        .fail_assertion = fail_assertion,
+        .trap = [](KernelContext& context) { stop_with(context, cudaErrorLaunchFailure, "called __trap."); },
+        .overflow_stack =
+            [](KernelContext& context) {
+                stop_with(
+                    context, cudaErrorIllegalAddress,
+                    "overflowed its stack of 512 KiB. Look for endless recursion or a huge local array.");
+            },
+    };
+};
+
+FaultSignals::FaultSignals() {
+    struct sigaction action{};
+    action.sa_sigaction = Core::on_signal;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+    sigfillset(&action.sa_mask);
+    for (std::size_t each = 0; each < handled_signals.size(); ++each) {
+        sigaction(handled_signals[each], &action, &earlier_actions[each]);
+    }
+}
+
+FaultSignals::~FaultSignals() {
+    for (std::size_t each = 0; each < handled_signals.size(); ++each) {
+        sigaction(handled_signals[each], &earlier_actions[each], nullptr);
+    }
+}
+
+Core::Core(std::uint32_t number, SharedByCores& shared)
+    : shared_(shared), region_(Reservation::aligned(core_region_size, core_region_size)),
+      context_(make_context(region_)),
+      runner_(context_, region_, stacks_offset, [this](Status status, const char* problem) {
+          Services::stop_with(context_, status, problem);
+      }) {
+    context_.core = number;
+    context_.cores = shared.cores;
+    context_.runner = this;
+    context_.services = Services::table;
+}
+
+Fault Core::run(const Launch& launch) {
+    if (this_core != this) {
+        adopt_this_thread();
+    }
+    launch_ = &launch;
+    describe_launch();
+    // The signal mask need not be restored, since no kernel runs after a fault.
+    if (sigsetjmp(recovery_, 0) == 0) {
+        in_kernel_ = true;
+        interruptible_ = true;
+        run_blocks();
+        interruptible_ = false;
+        in_kernel_ = false;
+    } else if (signal_.si_signo != interrupt_signal) {
+        note_signal();
+    }
+    return fault_;
+}
+
+void Core::interrupt() {
+    if (in_kernel_) {
+        pthread_kill(thread_, interrupt_signal);
+    }
+}
+
+void Core::on_signal(int number, siginfo_t* information, void* /*machine*/) {
+    Core* const core = this_core;
+    if (core != nullptr && (number == interrupt_signal ? core->interruptible_ && core->shared_.stopped
+                                                       : core->in_kernel_.load())) {
+        core->interruptible_ = false;
+        core->in_kernel_ = false;
+        core->signal_ = *information;
+        siglongjmp(core->recovery_, 1);
+    }
+    if (number != interrupt_signal) {
+        // Not a kernel's doing, so the process must meet the fate that it would have without this handler.
+        const auto position = std::ranges::find(handled_signals, number) - handled_signals.begin();
+        sigaction(number, &earlier_actions[position], nullptr);
+        raise(number);
+    }
+}
+
+void Core::adopt_this_thread() {
+    this_core = this;
+    thread_ = pthread_self();
+    signal_stack_.resize(static_cast<std::size_t>(SIGSTKSZ) + (32 << 10));
+    const stack_t stack{.ss_sp = signal_stack_.data(), .ss_flags = 0, .ss_size = signal_stack_.size()};
+    sigaltstack(&stack, nullptr);
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (const int number : handled_signals) {
+        sigaddset(&signals, number);
+    }
+    pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+}
+
+void Core::describe_launch() {
+    const auto& [grid, block, dynamic_bytes] = launch_->shape;
+    context_.grid_size = {grid[0], grid[1], grid[2]};
+    if (block != std::array{context_.block_size.x, context_.block_size.y, context_.block_size.z}) {
+        context_.block_size = {block[0], block[1], block[2]};
+        for (std::uint32_t rank = 0; rank < launch_->block_threads(); ++rank) {
+            context_.thread_indices[rank] = index_at(rank, context_.block_size);
+        }
+    }
+    // Shared memory ends where the mapping does, so that running off its end faults.
+    context_.dynamic_shared = region_.start() + shared_end_offset - round_up_shared(dynamic_bytes);
+    context_.shared = context_.dynamic_shared - round_up_shared(launch_->kernel->shared_extent);
+    context_.dynamic_shared_bytes = dynamic_bytes;
+    context_.total_shared_bytes =
+        static_cast<std::uint32_t>(context_.dynamic_shared - context_.shared) + dynamic_bytes;
+}
+
+void Core::run_blocks() {
+    const std::uint64_t blocks = launch_->blocks();
+    // Taking blocks in order means that one which waits for an earlier one never waits for ever.
+    const std::uint64_t batch = std::clamp<std::uint64_t>(blocks / (shared_.cores * 32), 1, 64);
+    for (;;) {
+        const std::uint64_t first = shared_.next_block.fetch_add(batch, std::memory_order_relaxed);
+        if (first >= blocks) {
+            return;
+        }
+        for (block_ = first; block_ < std::min(first + batch, blocks); ++block_) {
+            if (shared_.stopped) {
+                return;
+            }
+            context_.block_index = index_at(block_, context_.grid_size);
+            runner_.run(launch_->kernel->entry, launch_->arguments.data(), launch_->block_threads());
+        }
+    }
+}
+
+void Core::fail(Status status, const std::string& problem) {
+    note_fault(status, problem);
+    runner_.abandon();
+}
+
+void Core::note_fault(Status status, const std::string& problem) {
+    shared_.stopped = true;
+    fault_ = {status, "In kernel " + source_name(launch_->kernel->name) + ", thread " +
+                          text_of(context_.thread_indices[context_.rank % most_block_threads]) +
+                          " of block " + text_of(context_.block_index) + " " + problem};
+}
+
+void Core::note_signal() {
+    const auto address = reinterpret_cast<Address>(signal_.si_addr);
+    const std::uint64_t region_offset = address - reinterpret_cast<Address>(region_.start());
+    std::string problem = "used the address " + text_of(signal_.si_addr) + ", which ";
+    if (signal_.si_signo != SIGSEGV && signal_.si_signo != SIGBUS) {
+        problem = "reached the address " + text_of(signal_.si_addr) +
+                  ", which holds no valid code. Look for a "
+                  "function that ends without returning its value, or a bad function pointer.";
+    } else if (signal_.si_code == SI_KERNEL) {
+        problem = "used an address that is misaligned for its type, or is not an address at all.";
+    } else if (address < heap_page) {
+        problem += "comes from a null pointer.";
+    } else if (address - (heap_start - heap_size) < 2 * heap_size) {
+        problem += "is outside every allocation.";
+    } else if (region_offset < core_region_size) {
+        problem += region_offset < core_region_size / 2 ? "is outside its local variables."
+                                                        : "is outside the block's shared memory.";
+    } else {
+        problem += "is not device memory that it may use. Is it a host pointer?";
+    }
+    note_fault(cudaErrorIllegalAddress, problem);
+}
+
+} // namespace warproom::gpu::cpu

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "gpu/devices/cpu/block_runner.hpp"
+#include "gpu/devices/cpu/kernel_output.hpp"
+#include "gpu/devices/cpu/launch.hpp"
+
+#include <atomic>
+#include <csetjmp>
+#include <csignal>
+
+namespace warproom::gpu::cpu {
+
+/// While one exists, a signal raised by a kernel goes to its Core and does not end the process.
+class FaultSignals {
+public:
+    FaultSignals();
+    FaultSignals(const FaultSignals&) = delete;
+    FaultSignals& operator=(const FaultSignals&) = delete;
+    ~FaultSignals();
+};
+
+/// What the cores of a device have in common.
+struct SharedByCores {
+    std::uint32_t cores = 0;
+    std::atomic<std::uint64_t> next_block = 0;
+    std::atomic<bool> stopped = false; ///< for good
+    KernelOutput output;
+    KernelHeap heap;
+};
+
+struct Fault {
+    Status status = cudaSuccess;
+    std::string detail;
+};
+
+/// The CPU device's multiprocessor: runs blocks on one thread, serves their calls and survives their faults.
+class Core {
+public:
+    Core(std::uint32_t number, SharedByCores& shared);
+
+    /// Takes blocks of the launch until none is left. Always called by the same thread, and never after a
+    /// stop.
+    Fault run(const Launch& launch);
+    /// From any thread, once `stopped` is set: ends the block in hand, even an endless one.
+    void interrupt();
+
+private:
+    friend class FaultSignals;
+    struct Services;
+
+    static void on_signal(int number, siginfo_t* information, void* machine);
+    void adopt_this_thread();
+    void describe_launch();
+    void run_blocks();
+    void fail(Status status, const std::string& problem);
+    void note_fault(Status status, const std::string& problem);
+    void note_signal();
+
+    SharedByCores& shared_;
+    Reservation region_;
+    KernelContext& context_;
+    BlockRunner runner_;
+    std::vector<char> signal_stack_;
+
+    const Launch* launch_ = nullptr;
+    std::uint64_t block_ = 0;
+    Fault fault_;
+
+    std::atomic<pthread_t> thread_{};
+    std::atomic<bool> in_kernel_ = false;
+    std::atomic<bool> interruptible_ = false; ///< false while a service may hold a lock
+    sigjmp_buf recovery_{};
+    siginfo_t signal_{};
+};
+
+} // namespace warproom::gpu::cpu

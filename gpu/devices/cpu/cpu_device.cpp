@@ -1,0 +1,299 @@
+#include "gpu/devices/cpu/cpu_device.hpp"
+
+#include "gpu/devices/cpu/core_pool.hpp"
+#include "gpu/devices/cpu/cpu_facts.hpp"
+#include "gpu/devices/cpu/memory.hpp"
+#include "gpu/devices/cpu/module.hpp"
+#include "gpu/devices/cpu/work_queue.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+namespace warproom::gpu::cpu {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Position = WorkQueue::Position;
+
+/// Up to this size, a copy on an idle device is done sooner than it could be handed to the queue's thread.
+constexpr std::uint64_t most_immediate_bytes = 1 << 20;
+
+struct Event {
+    bool is_timed = true;
+    Position position = 0;
+    std::shared_ptr<Clock::time_point> time; ///< null until recorded; the queue may outlive the event
+};
+
+std::uint32_t argument_bytes(const KernelRecord& kernel) {
+    if (kernel.parameter_count == 0) {
+        return 0;
+    }
+    const ParameterRecord& last = kernel.parameters[kernel.parameter_count - 1];
+    return last.offset + last.size;
+}
+
+bool fits(const LaunchShape& shape, const KernelRecord& kernel) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        if (shape.grid[axis] == 0 || shape.grid[axis] > largest_grid[axis] || shape.block[axis] == 0 ||
+            shape.block[axis] > largest_block[axis]) {
+            return false;
+        }
+    }
+    return shape.block[0] * shape.block[1] * shape.block[2] <= kernel.most_threads &&
+           shape.shared_bytes <= most_shared_bytes - kernel.shared_bytes;
+}
+
+class CpuDevice final : public Device {
+public:
+    explicit CpuDevice(const DeviceDescription& description)
+        : facts_(facts_of(description)), heap_(description.memory_bytes), cores_(description.processors) {}
+
+    ~CpuDevice() override { cores_.stop(); }
+
+    DeviceFacts facts() override { return facts_; }
+    std::string fault_detail() override { return cores_.fault_detail(); }
+    bool is_reusable() override { return false; }
+
+    Status memory_info(MemoryInfo& info) override {
+        info = heap_.info();
+        return cores_.fault();
+    }
+
+    Status map(Address address, std::uint64_t size) override {
+        return has_faulted() ? cores_.fault() : heap_.map(address, size);
+    }
+
+    Status unmap(Address address) override {
+        return synchronize() != cudaSuccess ? cores_.fault() : heap_.unmap(address);
+    }
+
+    std::span<std::byte> allocate_staging(std::size_t size) override {
+        return {staging_.emplace_back(std::make_unique_for_overwrite<std::byte[]>(size)).get(), size};
+    }
+
+    Status upload(Address to, ByteView staged, StreamId stream) override {
+        return move_bytes(holds(to, staged.size()), pointer(to), staged.data(), staged.size(), stream);
+    }
+
+    Status download(std::span<std::byte> staged, Address from, StreamId stream) override {
+        return move_bytes(holds(from, staged.size()), staged.data(), pointer(from), staged.size(), stream);
+    }
+
+    Status copy(Address to, Address from, std::uint64_t size, StreamId stream) override {
+        return move_bytes(holds(to, size) && holds(from, size), pointer(to), pointer(from), size, stream);
+    }
+
+    Status fill(Address to, std::uint8_t value, std::uint64_t size, StreamId stream) override {
+        if (!holds(to, size)) {
+            return fault_or(cudaErrorInvalidValue);
+        }
+        return submit(stream, size <= most_immediate_bytes,
+                      [=] { std::fill_n(pointer(to), size, std::byte{value}); });
+    }
+
+    Status create_stream(StreamId stream, unsigned /*flags*/) override {
+        return fault_or(streams_.emplace(stream, 0).second ? cudaSuccess : cudaErrorInvalidResourceHandle);
+    }
+
+    Status destroy_stream(StreamId stream) override {
+        const bool existed = stream != StreamId{} && streams_.erase(stream) != 0;
+        return fault_or(existed ? cudaSuccess : cudaErrorInvalidResourceHandle);
+    }
+
+    Status query_stream(StreamId stream) override {
+        return streams_.contains(stream) ? progress(end_of(stream)) : bad_handle();
+    }
+
+    Status synchronize_stream(StreamId stream) override {
+        return streams_.contains(stream) ? wait_for(end_of(stream)) : bad_handle();
+    }
+
+    Status wait_for_event(StreamId stream, EventId event) override {
+        if (!streams_.contains(stream) || !events_.contains(event)) {
+            return bad_handle();
+        }
+        streams_[stream] = std::max(streams_[stream], events_[event].position);
+        return cores_.fault();
+    }
+
+    Status create_event(EventId event, unsigned flags) override {
+        const bool is_new = events_.emplace(event, Event{(flags & cudaEventDisableTiming) == 0}).second;
+        return is_new ? cores_.fault() : bad_handle();
+    }
+
+    Status destroy_event(EventId event) override {
+        return events_.erase(event) != 0 ? cores_.fault() : bad_handle();
+    }
+
+    Status record_event(EventId event, StreamId stream) override {
+        if (!streams_.contains(stream) || !events_.contains(event)) {
+            return bad_handle();
+        }
+        const auto time = std::make_shared<Clock::time_point>();
+        const Status status = submit(stream, true, [time] { *time = Clock::now(); });
+        events_[event].position = queue_.end();
+        events_[event].time = time;
+        return status;
+    }
+
+    Status query_event(EventId event) override {
+        return events_.contains(event) ? progress(events_[event].position) : bad_handle();
+    }
+
+    Status synchronize_event(EventId event) override {
+        return events_.contains(event) ? wait_for(events_[event].position) : bad_handle();
+    }
+
+    Status elapsed_milliseconds(float& elapsed, EventId start, EventId end) override {
+        for (const EventId event : {start, end}) {
+            if (!events_.contains(event) || !events_[event].is_timed || !events_[event].time) {
+                return bad_handle();
+            }
+        }
+        const Status status = progress(std::max(events_[start].position, events_[end].position));
+        if (status == cudaSuccess) {
+            elapsed =
+                std::chrono::duration<float, std::milli>(*events_[end].time - *events_[start].time).count();
+        }
+        return status;
+    }
+
+    Status load_module(ModuleId module, ByteView image) override {
+        if (has_faulted() || modules_.contains(module)) {
+            return bad_handle();
+        }
+        const Status status = modules_[module].load(image);
+        if (status != cudaSuccess) {
+            modules_.erase(module);
+        }
+        return status;
+    }
+
+    Status find_kernel(KernelFacts& facts, KernelId kernel, ModuleId module,
+                       const std::string& name) override {
+        if (!modules_.contains(module)) {
+            return bad_handle();
+        }
+        const KernelRecord* record = modules_[module].find_kernel(name);
+        if (record == nullptr) {
+            return fault_or(cudaErrorInvalidDeviceFunction);
+        }
+        kernels_[kernel] = record;
+        facts = {.most_threads = record->most_threads,
+                 .most_dynamic_shared_bytes = most_shared_bytes - record->shared_bytes};
+        for (const ParameterRecord& parameter : std::span(record->parameters, record->parameter_count)) {
+            facts.parameters.push_back({parameter.offset, parameter.size});
+        }
+        return cores_.fault();
+    }
+
+    Status find_variable(Variable& variable, ModuleId module, const std::string& name) override {
+        if (!modules_.contains(module)) {
+            return bad_handle();
+        }
+        const VariableRecord* record = modules_[module].find_variable(name);
+        if (record == nullptr) {
+            return fault_or(cudaErrorInvalidSymbol);
+        }
+        variable = {reinterpret_cast<Address>(record->address), record->size};
+        return cores_.fault();
+    }
+
+    Status launch(KernelId kernel, const LaunchShape& shape, StreamId stream, ByteView arguments) override {
+        if (!kernels_.contains(kernel)) {
+            return fault_or(cudaErrorInvalidDeviceFunction);
+        }
+        Launch launch{kernels_[kernel], shape};
+        if (!fits(shape, *launch.kernel) || arguments.size() != argument_bytes(*launch.kernel)) {
+            return fault_or(cudaErrorInvalidValue);
+        }
+        launch.arguments.resize(arguments.size() / sizeof(Launch::ArgumentChunk) + 1);
+        std::ranges::copy(arguments, std::as_writable_bytes(std::span(launch.arguments)).begin());
+        return submit(stream, false, [this, launch = std::move(launch)] { cores_.run(launch); });
+    }
+
+    Status query() override { return progress(queue_.end()); }
+    Status synchronize() override { return wait_for(queue_.end()); }
+
+    Status wipe() override {
+        const Status status = synchronize();
+        streams_ = {{StreamId{}, 0}};
+        events_.clear();
+        kernels_.clear();
+        modules_.clear();
+        heap_.clear();
+        cores_.clear_heap();
+        return status;
+    }
+
+private:
+    static std::byte* pointer(Address address) { return reinterpret_cast<std::byte*>(address); }
+
+    bool has_faulted() const { return cores_.fault() != cudaSuccess; }
+    Status fault_or(Status status) const { return has_faulted() ? cores_.fault() : status; }
+    Status bad_handle() const { return fault_or(cudaErrorInvalidResourceHandle); }
+
+    bool holds(Address address, std::uint64_t size) const {
+        return size == 0 || heap_.holds(address, size) ||
+               std::ranges::any_of(modules_,
+                                   [&](const auto& each) { return each.second.holds(address, size); });
+    }
+
+    /// The legacy default stream waits for the others.
+    Position end_of(StreamId stream) { return stream == StreamId{} ? queue_.end() : streams_[stream]; }
+
+    Status progress(Position position) const {
+        return fault_or(queue_.has_reached(position) ? cudaSuccess : cudaErrorNotReady);
+    }
+
+    Status wait_for(Position position) {
+        queue_.wait_for(position);
+        return cores_.fault();
+    }
+
+    Status move_bytes(bool in_range, void* to, const void* from, std::uint64_t size, StreamId stream) {
+        if (!in_range) {
+            return fault_or(cudaErrorInvalidValue);
+        }
+        return submit(stream, size <= most_immediate_bytes, [=] {
+            if (size != 0) {
+                std::memmove(to, from, size);
+            }
+        });
+    }
+
+    template <class Work>
+    Status submit(StreamId stream, bool is_brief, Work work) {
+        const bool is_idle = queue_.has_reached(queue_.end());
+        if (has_faulted() || !streams_.contains(stream)) {
+            return bad_handle();
+        }
+        if (is_brief && is_idle) {
+            work();
+        } else {
+            streams_[stream] = queue_.add([this, work = std::move(work)] {
+                if (!has_faulted()) {
+                    work();
+                }
+            });
+        }
+        return cudaSuccess;
+    }
+
+    DeviceFacts facts_;
+    DeviceHeap heap_;
+    std::vector<std::unique_ptr<std::byte[]>> staging_;
+    std::map<StreamId, Position> streams_ = {{StreamId{}, 0}}; ///< where each one's last work lies
+    std::map<EventId, Event> events_;
+    std::map<ModuleId, Module> modules_;
+    std::map<KernelId, const KernelRecord*> kernels_;
+    CorePool cores_;
+    WorkQueue queue_; ///< last, since its work uses all of the above
+};
+
+} // namespace
+} // namespace warproom::gpu::cpu
+
+std::unique_ptr<warproom::gpu::Device> warproom::gpu::open_cpu_device() {
+    return std::make_unique<cpu::CpuDevice>(describe_cpu_device());
+}
