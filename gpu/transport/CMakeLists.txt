@@ -1,4 +1,4 @@
 warproom_library(transport
-  SOURCES socket.cpp
+  SOURCES channel.cpp socket.cpp
   PUBLIC warproom_protocol
   PRIVATE OpenSSL::SSL)

@@ -1,0 +1,5 @@
+if(NOT WARPROOM_WITH_CUDA)
+  return()
+endif()
+
+warproom_library(calls PUBLIC warproom_devices)

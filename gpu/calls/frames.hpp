@@ -1,0 +1,89 @@
+#pragma once
+
+// What travels inside a run's TLS connection.
+
+#include "core/lab/run_report.hpp"
+#include "core/protocol/wire.hpp"
+#include "gpu/devices/device_types.hpp"
+
+#include <chrono>
+
+namespace warproom::gpu {
+
+using Nanoseconds = std::chrono::nanoseconds;
+
+/// From the program, followed by `size` bytes of arguments. The bytes of an upload or an image follow those.
+struct CallHeader {
+    std::uint32_t number = 0;
+    std::uint32_t size = 0;
+    std::int64_t host_ns = 0; ///< the program's own time so far, without its waits on Warproom
+};
+
+enum class FrameKind : std::uint32_t {
+    reply,     ///< a Reply, then the call's Out parameters
+    download,  ///< a DownloadId, then its next bytes
+    output,    ///< kernels' printf
+    errors,    ///< kernels' failed assertions
+    heartbeat, ///< empty
+};
+
+/// From the worker, followed by `size` bytes.
+struct FrameHeader {
+    FrameKind kind{};
+    std::uint32_t size = 0;
+};
+
+inline constexpr std::size_t largest_call = 64 * 1024;
+inline constexpr std::size_t transfer_chunk = 1024 * 1024;
+inline constexpr std::size_t largest_frame = 2 * transfer_chunk;
+inline constexpr std::uint64_t largest_image = std::uint64_t{1} << 30;
+
+inline constexpr std::chrono::milliseconds heartbeat_interval{500};
+inline constexpr std::chrono::seconds silence_limit{4};
+
+/// The end of a run's use of its device: every later call returns `status`.
+struct Fault {
+    Status status = cudaSuccess;
+    Outcome outcome = Outcome::gpu_fault;
+    std::string detail;
+};
+
+struct Reply {
+    Status status = cudaSuccess;
+    std::optional<Fault> fault;
+    bool idle = false;                ///< the device has no work left
+    std::uint64_t promised_bytes = 0; ///< may be mapped without asking, until the next reply
+    std::int64_t in_device_ns = 0;    ///< the worker's time inside device calls, so far
+    std::int64_t busy_ns = 0;         ///< the time for which the device had work, so far
+};
+
+using ImageHash = std::array<std::uint64_t, 2>;
+
+struct Welcome {
+    DeviceFacts facts;
+    std::vector<ImageHash> stored_images;
+};
+
+/// A kernel or a variable. Its module is loaded, from the stored image, when first named.
+struct Symbol {
+    ModuleId module{};
+    ImageHash image{};
+    std::string name;
+};
+
+enum class DownloadId : std::uint32_t {};
+
+struct Transfer {
+    Address address = 0;
+    std::uint64_t size = 0;
+    StreamId stream{};
+    bool blocking = false; ///< it must have ended before the next call begins
+};
+
+template <class Header>
+std::span<std::byte> bytes_of(Header& header) {
+    static_assert(std::has_unique_object_representations_v<Header>);
+    return std::as_writable_bytes(std::span(&header, 1));
+}
+
+} // namespace warproom::gpu

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "gpu/calls/frames.hpp"
+#include "gpu/transport/channel.hpp"
+
+#include <map>
+
+namespace warproom::gpu {
+
+/// The program's end of a run's connection: batches calls, receives frames and counts the time spent waiting.
+/// No wait outlasts `silence_limit` of hearing nothing; it then throws Failure.
+class Connection {
+public:
+    using Clock = std::chrono::steady_clock;
+
+    explicit Connection(std::unique_ptr<Channel> channel) : channel_(std::move(channel)) {}
+
+    /// Adds a call to the batch, and sends the batch once it is large.
+    void post(std::uint32_t number, ByteView arguments);
+    /// The bytes that follow an upload or an image. They are not needed after this returns.
+    void post_payload(ByteView payload);
+    /// Sends the batch and waits for the answer to its last call: a Reply, then the results.
+    ByteView exchange();
+    void flush();
+
+    DownloadId expect_download(std::span<std::byte> into);
+    bool expects_downloads() const { return !downloads_.empty(); }
+    bool expects_download_into(ByteView memory) const;
+
+    /// Which batch is unsent or has downloads to come, counting from 1; 0 if none.
+    std::uint32_t unfinished_batch() const;
+    /// Does what it can for that batch without waiting on the device.
+    void make_progress();
+
+    /// Time spent waiting on Warproom, the network or the device, as opposed to the program's own.
+    Nanoseconds waited() const { return waited_; }
+    void count_wait(Clock::time_point since) { waited_ += Clock::now() - since; }
+    int descriptor() const { return channel_->socket().descriptor(); }
+
+private:
+    void drain();
+    void await(short events, Clock::time_point quiet_since) const;
+    void read(std::span<std::byte> into);
+    void take_frame(const FrameHeader& header);
+    void take_download(std::size_t size);
+    bool take_arrived_frame();
+
+    std::unique_ptr<Channel> channel_;
+    Clock::time_point opened_ = Clock::now();
+    Nanoseconds waited_{};
+    std::uint32_t batch_ = 1;
+    Bytes frame_;
+    std::map<DownloadId, std::span<std::byte>> downloads_; ///< what is left of each
+    std::uint32_t download_count_ = 0;
+};
+
+} // namespace warproom::gpu

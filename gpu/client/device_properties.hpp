@@ -1,0 +1,12 @@
+#pragma once
+
+#include "gpu/devices/device_types.hpp"
+
+namespace warproom::gpu {
+
+/// Programs choose their path by these flags, so a feature that is not forwarded must read as absent.
+void hide_unforwarded_features(DeviceFacts& facts);
+
+cudaDeviceProp properties_of(const DeviceFacts& facts);
+
+} // namespace warproom::gpu

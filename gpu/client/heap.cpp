@@ -1,0 +1,106 @@
+#include "gpu/client/heap.hpp"
+
+#include <algorithm>
+
+namespace warproom::gpu {
+namespace {
+
+constexpr std::uint64_t alignment = 512;
+constexpr std::uint64_t largest_small_block = heap_page / 2;
+
+constexpr std::uint64_t round_up(std::uint64_t size, std::uint64_t unit) {
+    return (size + unit - 1) / unit * unit;
+}
+
+} // namespace
+
+std::optional<std::uint64_t> Extents::remove(Address address) {
+    const auto removed = sizes_.extract(address);
+    return removed ? std::optional(removed.mapped()) : std::nullopt;
+}
+
+std::optional<Extent> Extents::containing(Address address) const {
+    const auto after = sizes_.upper_bound(address);
+    if (after == sizes_.begin()) {
+        return std::nullopt;
+    }
+    const auto& [start, size] = *std::prev(after);
+    return address - start < size ? std::optional(Extent{start, size}) : std::nullopt;
+}
+
+bool Extents::covers(Address address, std::uint64_t size) const {
+    const std::optional<Extent> extent = containing(address);
+    return extent && size <= extent->size - (address - extent->address);
+}
+
+std::optional<Address> FreeSpace::take(std::uint64_t size) {
+    const auto found = std::ranges::find_if(free_, [&](const auto& part) { return part.second >= size; });
+    if (found == free_.end()) {
+        return std::nullopt;
+    }
+    const auto [address, available] = *found;
+    free_.erase(found);
+    if (available > size) {
+        free_[address + size] = available - size;
+    }
+    return address;
+}
+
+void FreeSpace::give_back(Extent extent) {
+    if (const auto after = free_.extract(extent.address + extent.size)) {
+        extent.size += after.mapped();
+    }
+    const auto next = free_.lower_bound(extent.address);
+    if (next != free_.begin() && std::prev(next)->first + std::prev(next)->second == extent.address) {
+        std::prev(next)->second += extent.size;
+    } else {
+        free_[extent.address] = extent.size;
+    }
+}
+
+std::optional<Heap::Block> Heap::allocate(std::uint64_t size) {
+    const std::optional<Block> block = size <= heap_size ? place(size) : std::nullopt;
+    if (block) {
+        blocks_.add({block->address, size});
+    }
+    return block;
+}
+
+std::optional<Heap::Block> Heap::place(std::uint64_t size) {
+    const bool is_small = size <= largest_small_block;
+    // Newest first: older pages are mostly full.
+    for (auto page = shared_pages_.rbegin(); is_small && page != shared_pages_.rend(); ++page) {
+        if (const std::optional<Address> address = page->second.take(round_up(size, alignment))) {
+            return Block{*address};
+        }
+    }
+    const std::optional<Address> address = pages_.take(round_up(size, heap_page));
+    if (!address) {
+        return std::nullopt;
+    }
+    const Extent pages{*address, round_up(size, heap_page)};
+    if (is_small) {
+        shared_pages_.emplace(*address, pages).first->second.take(round_up(size, alignment));
+    }
+    return Block{*address, pages};
+}
+
+std::optional<Heap::Release> Heap::release(Address address) {
+    const std::optional<std::uint64_t> size = blocks_.remove(address);
+    if (!size) {
+        return std::nullopt;
+    }
+    const Address first_page = address / heap_page * heap_page;
+    if (*size <= largest_small_block) {
+        FreeSpace& page = shared_pages_.at(first_page);
+        page.give_back({address, round_up(*size, alignment)});
+        if (!page.is_all_free()) {
+            return Release{};
+        }
+        shared_pages_.erase(first_page);
+    }
+    pages_.give_back({first_page, round_up(*size, heap_page)});
+    return Release{first_page};
+}
+
+} // namespace warproom::gpu

@@ -1,0 +1,73 @@
+#include "gpu/client/launcher_link.hpp"
+
+#include "gpu/calls/frames.hpp"
+
+#include <cstdlib>
+
+namespace warproom::gpu {
+namespace {
+
+Entry knock(const Admission& admission) {
+    Socket socket = Socket::connect_tcp(admission.host, admission.port, silence_limit);
+    socket.send(Knock{.ticket = admission.ticket});
+    for (;;) {
+        const auto reply = socket.receive<KnockReply>(silence_limit);
+        if (const auto* refusal = std::get_if<Refusal>(&reply)) {
+            throw Failure(Cause::bad_ticket, refusal->reason);
+        }
+        if (const auto* admitted = std::get_if<Admitted>(&reply)) {
+            return {std::make_unique<Channel>(Channel::Side::program, std::move(socket), admission.run_key,
+                                              silence_limit),
+                    admission.device, admitted->queue_s};
+        }
+    }
+}
+
+} // namespace
+
+Admission LauncherLink::ask_for_admission(std::optional<DeviceKind> built_for) {
+    const char* path = std::getenv(launcher_variable);
+    if (path == nullptr || *path == '\0') {
+        throw Failure(Cause::unassigned, "This program has loaded Warproom's CUDA runtime outside Warproom. "
+                                         "Start it with 'warproom run', or inside 'warproom shell'.");
+    }
+    AdmissionReply reply;
+    try {
+        socket_ = Socket::connect_unix(path);
+        socket_.send(AdmissionRequest{.program = program_invocation_short_name, .built_for = built_for});
+        Channel::prepare(Channel::Side::program);
+        // The launcher's own waits are bounded, and its end closes the socket.
+        reply = socket_.receive<AdmissionReply>(Socket::forever);
+    } catch (const Failure&) {
+        throw Failure(Cause::unassigned, "The 'warproom run' or 'warproom shell' that started this program "
+                                         "has ended. Start the program again from a new one.");
+    }
+    if (const auto* refusal = std::get_if<Refusal>(&reply)) {
+        throw Failure(Cause::unassigned, refusal->reason);
+    }
+    return std::get<Admission>(std::move(reply));
+}
+
+Entry LauncherLink::enter(std::optional<DeviceKind> built_for) {
+    const Admission admission = ask_for_admission(built_for);
+    try {
+        return knock(admission);
+    } catch (const Failure& failure) {
+        const bool was_refused = failure.cause() == Cause::bad_ticket;
+        throw Failure(failure.cause(),
+                      "Could not start on " + admission.device + ". " + failure.what() +
+                          (was_refused ? "" : " Try again; if it keeps happening, tell your instructor."));
+    }
+}
+
+void LauncherLink::report(const RunReport& report) noexcept {
+    try {
+        if (socket_.is_open()) {
+            socket_.send(report);
+        }
+    } catch (const std::exception&) {
+        socket_ = {};
+    }
+}
+
+} // namespace warproom::gpu

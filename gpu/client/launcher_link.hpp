@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/protocol/data_path.hpp"
+#include "gpu/transport/channel.hpp"
+
+namespace warproom::gpu {
+
+/// A run that has been let in.
+struct Entry {
+    std::unique_ptr<Channel> channel;
+    std::string device;
+    double queue_s = 0;
+};
+
+/// The library's line to the `warproom run` or `warproom shell` above it, which speaks to the hub for it.
+class LauncherLink {
+public:
+    /// Asks the launcher for a ticket and presents it to the node. Throws Failure: `unassigned` if there is
+    /// no launcher or it refuses.
+    Entry enter(std::optional<DeviceKind> built_for);
+
+    /// The launcher may have gone; the node then still records the run.
+    void report(const RunReport& report) noexcept;
+
+private:
+    Admission ask_for_admission(std::optional<DeviceKind> built_for);
+
+    Socket socket_;
+};
+
+} // namespace warproom::gpu

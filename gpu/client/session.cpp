@@ -1,0 +1,296 @@
+#include "gpu/client/session.hpp"
+
+#include "gpu/client/device_properties.hpp"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <thread>
+
+namespace warproom::gpu {
+namespace {
+
+using Clock = Connection::Clock;
+
+thread_local Status thread_last_error = cudaSuccess;
+
+void say(const std::string& message) {
+    static_cast<void>(std::fprintf(stderr, "warproom: %s\n", message.c_str()));
+}
+
+double seconds(Nanoseconds duration) {
+    return std::chrono::duration<double>(duration).count();
+}
+
+} // namespace
+
+Session& Session::instance() {
+    // Never destroyed: static destructors may still make calls.
+    static auto* const session = new Session;
+    return *session;
+}
+
+Status Session::last_error(bool clear) noexcept {
+    return clear ? std::exchange(thread_last_error, cudaSuccess) : thread_last_error;
+}
+
+Status Session::note_error(Status status) noexcept {
+    if (status != cudaSuccess && status != cudaErrorNotReady) {
+        thread_last_error = status;
+    }
+    return status;
+}
+
+Status Session::unsupported(const char* feature) noexcept {
+    static std::mutex mutex;
+    static auto* const named = new std::set<const char*>;
+    const std::lock_guard lock(mutex);
+    if (named->insert(feature).second) {
+        say(std::string(feature) + " is not supported, and gives cudaErrorNotSupported. Warproom's "
+                                   "docs/cuda-calls.md lists what is.");
+    }
+    return note_error(cudaErrorNotSupported);
+}
+
+Status Session::run(ErasedBody body, const void* erased, Needs needs) noexcept {
+    std::unique_lock lock(mutex_, std::try_to_lock);
+    if (!lock) {
+        const auto start = Clock::now();
+        lock.lock();
+        if (connection_) {
+            connection_->count_wait(start);
+        }
+    }
+    ++tally_.calls;
+    Status status = cudaSuccess;
+    try {
+        if (!connection_ && !fault_) {
+            open();
+        }
+        if (fault_ && (needs == Needs::healthy_device || !is_usable_)) {
+            throw CallError{fault_->status};
+        }
+        body(erased, *this);
+    } catch (const CallError& error) {
+        status = error.status;
+    } catch (const Failure& failure) {
+        lose(failure);
+        status = fault_->status;
+    } catch (const std::exception& error) {
+        lose(Failure(Cause::internal, std::string("This PC failed it (") + error.what() + ")."));
+        status = fault_->status;
+    }
+    if (courier_) {
+        courier_->watch(is_usable_ ? connection_->unfinished_batch() : 0);
+    }
+    return note_error(status);
+}
+
+void Session::open() {
+    const auto start = Clock::now();
+    Entry entry;
+    // Registered once OpenSSL has started, this runs before any clean-up of OpenSSL's.
+    const auto close_at_exit = [] {
+        ::on_exit([](int status, void*) { instance().close(status); }, nullptr);
+    };
+    try {
+        entry = launcher_.enter(ProgramCode::instance().built_for());
+    } catch (const Failure& failure) {
+        const bool was_refused = failure.cause() == Cause::unassigned;
+        close_at_exit();
+        end_with({was_refused ? cudaErrorNoDevice : cudaErrorDevicesUnavailable, Outcome::lab_failure,
+                  failure.what()});
+        throw CallError{fault_->status};
+    }
+    close_at_exit();
+    ::pthread_atfork(nullptr, nullptr, [] { instance().disown(); });
+    device_ = entry.device;
+    connection_.emplace(std::move(entry.channel));
+    is_usable_ = true;
+    tally_.queue_s = entry.queue_s;
+    tally_.connecting = Clock::now() - start;
+
+    Welcome welcome;
+    send(calls::describe, &welcome);
+    tally_.round_trips = 0;
+    facts_ = std::move(welcome.facts);
+    hide_unforwarded_features(facts_);
+    stored_images_.insert(welcome.stored_images.begin(), welcome.stored_images.end());
+    courier_.emplace([this] { deliver_batch(); });
+}
+
+wire::Reader Session::await_reply(Effect effect) {
+    wire::Reader results(connection_->exchange());
+    const auto reply = results.read<Reply>();
+    ++tally_.round_trips;
+    const Nanoseconds waited =
+        connection_->waited() - std::exchange(tally_.waited_at_last_reply, connection_->waited());
+    tally_.waited_on_device += std::min(waited, Nanoseconds(reply.in_device_ns - last_reply_.in_device_ns));
+    last_reply_ = reply;
+    if (reply.fault) {
+        end_with(*reply.fault);
+        throw CallError{reply.fault->status};
+    }
+    if (effect == Effect::waits && reply.idle) {
+        has_kernels_in_flight_ = false;
+    }
+    require(reply.status);
+    return results;
+}
+
+void Session::lose(const Failure& failure) {
+    is_usable_ = false;
+    end_with({cudaErrorDevicesUnavailable, Outcome::lab_failure,
+              "Lost the connection to " + device_ + ". " + failure.what() +
+                  " This is no fault of the program: run it again, and tell your instructor if it keeps "
+                  "happening."});
+}
+
+void Session::end_with(const Fault& fault) {
+    if (fault_) {
+        return;
+    }
+    fault_ = fault;
+    // A local GPU says nothing of a kernel's fault: the program gets the error, and the launcher the detail.
+    if (fault.outcome == Outcome::lab_failure) {
+        say(fault.detail);
+    }
+    launcher_.report(report());
+}
+
+void Session::deliver_batch() {
+    const std::unique_lock lock(mutex_, std::try_to_lock);
+    if (!lock) {
+        return;
+    }
+    try {
+        if (is_usable_ && !fault_) {
+            connection_->make_progress();
+        }
+    } catch (const Failure& failure) {
+        lose(failure);
+    }
+    courier_->watch(fault_ ? 0 : connection_->unfinished_batch());
+}
+
+RunReport Session::report() const {
+    RunReport report{.wall_s = seconds(Clock::now() - ProgramCode::instance().started()),
+                     .calls = tally_.calls};
+    if (fault_) {
+        report.outcome = fault_->outcome;
+        report.detail = fault_->detail;
+    }
+    if (connection_) {
+        const Nanoseconds waited = tally_.connecting + connection_->waited() - tally_.waited_on_device;
+        report.queue_s = tally_.queue_s;
+        report.forwarding_s = std::max(seconds(waited) - *tally_.queue_s, 0.0);
+        report.gpu_s = seconds(Nanoseconds(last_reply_.busy_ns));
+        report.round_trips = tally_.round_trips;
+        report.bytes_in = tally_.bytes_in;
+        report.bytes_out = tally_.bytes_out;
+    }
+    return report;
+}
+
+void Session::close(int exit_status) {
+    const int exit_code = exit_status & 0xFF;
+    RunReport last{.outcome = exit_code == 0 ? Outcome::ok : Outcome::failed, .exit_code = exit_code};
+    // Another thread may be waiting on an endless kernel, or this one may be in a signal handler.
+    std::unique_lock lock(mutex_, std::defer_lock);
+    for (int tries = 0; tries < 100 && !lock.try_lock(); ++tries) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    if (!lock) {
+        launcher_.report(last);
+        return;
+    }
+    const Outcome own_outcome = last.outcome;
+    last = report();
+    last.outcome = fault_ ? fault_->outcome : own_outcome;
+    last.exit_code = exit_code;
+    launcher_.report(last);
+    if (std::exchange(is_usable_, false)) {
+        try {
+            send(calls::finish, last);
+            connection_->flush();
+        } catch (const Failure&) { // NOLINT(bugprone-empty-catch): the launcher has the report
+        }
+    }
+    fault_ = Fault{cudaErrorCudartUnloading};
+}
+
+// In a forked child, which must neither speak on its parent's sockets nor keep them open.
+void Session::disown() {
+    std::construct_at(&mutex_);
+    if (connection_ && std::exchange(is_usable_, false)) {
+        ::close(connection_->descriptor());
+    }
+    launcher_ = {};
+    fault_ = Fault{cudaErrorInitializationError};
+}
+
+StreamId Session::id_of(cudaStream_t stream) const {
+    if (stream == nullptr || stream == cudaStreamLegacy) {
+        return {};
+    }
+    if (stream == cudaStreamPerThread) {
+        throw CallError{unsupported("cudaStreamPerThread")};
+    }
+    return context_.streams.id_of(stream);
+}
+
+Symbol Session::symbol_of(const Member& member) {
+    Module& module = *member.module;
+    if (module.has_managed_variables) {
+        throw CallError{unsupported(managed_variables_feature)};
+    }
+    require(!module.image.empty() && module.image.size() <= largest_image, cudaErrorInvalidKernelImage);
+    if (stored_images_.insert(module.content_hash()).second) {
+        send(calls::store_image, module.content_hash(), module.image.size());
+        connection_->post_payload(module.image);
+    }
+    return {module.id, module.content_hash(), member.name};
+}
+
+void Session::map(Extent pages) {
+    if (pages.size <= last_reply_.promised_bytes && !has_kernels_in_flight_) {
+        last_reply_.promised_bytes -= pages.size;
+        send(calls::map_promised, pages.address, pages.size);
+    } else {
+        send(calls::map, pages.address, pages.size);
+    }
+}
+
+void Session::upload(Address to, ByteView from, StreamId stream, bool blocking) {
+    if (blocking && has_kernels_in_flight_) {
+        send(calls::await_stream, stream);
+    }
+    await_downloads_into(from);
+    send(calls::upload, Transfer{to, from.size(), stream, blocking});
+    connection_->post_payload(from);
+    tally_.bytes_in += from.size();
+}
+
+void Session::download(std::span<std::byte> to, Address from, StreamId stream, bool blocking) {
+    send(calls::download, Transfer{from, to.size(), stream, blocking}, connection_->expect_download(to));
+    if (blocking) {
+        send(calls::confirm);
+    }
+    tally_.bytes_out += to.size();
+}
+
+void Session::await_downloads_into(ByteView memory) {
+    if (connection_->expects_download_into(memory)) {
+        send(calls::cudaDeviceSynchronize);
+    }
+}
+
+void Session::settle() {
+    if (has_kernels_in_flight_ || connection_->expects_downloads()) {
+        send(calls::cudaDeviceSynchronize);
+    }
+}
+
+} // namespace warproom::gpu

@@ -1,0 +1,8 @@
+if(NOT WARPROOM_WITH_CUDA)
+  return()
+endif()
+
+warproom_library(cuda_device
+  SOURCES cuda_device.cpp driver.cpp
+  PUBLIC warproom_devices
+  PRIVATE ${CMAKE_DL_LIBS})

@@ -1,0 +1,361 @@
+#include "gpu/devices/cuda/cuda_device.hpp"
+
+#include "gpu/devices/cuda/driver.hpp"
+#include "gpu/devices/image.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <unordered_map>
+
+namespace warproom::gpu {
+namespace {
+
+/// The runtime's error numbers are the driver's.
+Status status_of(CUresult result) {
+    return static_cast<Status>(result);
+}
+
+/// Calls `use` with the driver's handle for `id`.
+template <class Table, class Use>
+Status with_handle(Table& table, typename Table::key_type id, const Use& use) {
+    const auto found = table.find(id);
+    return found == table.end() ? cudaErrorInvalidResourceHandle : static_cast<Status>(use(found->second));
+}
+
+class CudaDevice final : public Device {
+public:
+    CudaDevice(const Driver& driver, CUdevice device) : driver_(driver), device_(device) {
+        constexpr const char* action = "The GPU could not be opened";
+        // Yielding answers as fast as spinning does, and lets a class's workers share the server's cores.
+        driver_.require(driver_.cuDevicePrimaryCtxSetFlags(device_, CU_CTX_SCHED_YIELD), action);
+        CUcontext context = nullptr;
+        driver_.require(driver_.cuDevicePrimaryCtxRetain(&context, device_), action);
+        driver_.require(driver_.cuCtxSetCurrent(context), action);
+        driver_.require(driver_.cuCtxGetLimit(&initial_stack_size_, CU_LIMIT_STACK_SIZE), action);
+        driver_.require(driver_.cuStreamCreate(&zeroing_stream_, CU_STREAM_NON_BLOCKING), action);
+        CUdeviceptr heap = 0;
+        driver_.require(driver_.cuMemAddressReserve(&heap, heap_size, heap_page, heap_start, 0), action);
+        if (heap != heap_start) {
+            throw Failure(Cause::no_device, "The GPU's driver would not reserve Warproom's address range.");
+        }
+        // The first mapping and the first fill are slow; no run should pay for them.
+        driver_.require(static_cast<CUresult>(map(heap_start, heap_page)), action);
+        driver_.require(static_cast<CUresult>(unmap(heap_start)), action);
+    }
+
+    DeviceFacts facts() override {
+        const DeviceDescription description = driver_.describe(device_);
+        DeviceFacts facts{.name = description.name, .memory_bytes = description.memory_bytes};
+        driver_.cuDeviceGetUuid(reinterpret_cast<CUuuid*>(facts.uuid.data()), device_);
+        driver_.cuDriverGetVersion(&facts.driver_version);
+        for (int attribute = 0; attribute < cudaDevAttrMax; ++attribute) {
+            facts.attributes.push_back(driver_.attribute(device_, attribute));
+        }
+        return facts;
+    }
+
+    Status memory_info(MemoryInfo& info) override {
+        return status_of(driver_.cuMemGetInfo(&info.free, &info.total));
+    }
+
+    std::string fault_detail() override { return {}; }
+
+    Status map(Address address, std::uint64_t size) override {
+        const CUmemLocation location{CU_MEM_LOCATION_TYPE_DEVICE, device_};
+        const CUmemAllocationProp properties{.type = CU_MEM_ALLOCATION_TYPE_PINNED, .location = location};
+        CUmemGenericAllocationHandle memory = 0;
+        if (const CUresult created = driver_.cuMemCreate(&memory, size, &properties, 0)) {
+            return status_of(created);
+        }
+        CUresult result = driver_.cuMemMap(address, size, 0, memory, 0);
+        driver_.cuMemRelease(memory); // the mapping keeps it
+        if (result != CUDA_SUCCESS) {
+            return status_of(result);
+        }
+        const CUmemAccessDesc access{location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+        if ((result = driver_.cuMemSetAccess(address, size, &access, 1)) != CUDA_SUCCESS ||
+            (result = driver_.cuMemsetD8Async(address, 0, size, zeroing_stream_)) != CUDA_SUCCESS ||
+            (result = driver_.cuStreamSynchronize(zeroing_stream_)) != CUDA_SUCCESS) {
+            driver_.cuMemUnmap(address, size);
+            return status_of(result);
+        }
+        mappings_[address] = size;
+        return cudaSuccess;
+    }
+
+    Status unmap(Address address) override {
+        if (const Status status = synchronize()) {
+            return status;
+        }
+        const auto mapping = mappings_.extract(address);
+        return mapping ? status_of(driver_.cuMemUnmap(address, mapping.mapped())) : cudaErrorInvalidValue;
+    }
+
+    std::span<std::byte> allocate_staging(std::size_t size) override {
+        void* memory = nullptr;
+        driver_.require(driver_.cuMemHostAlloc(&memory, size, 0), "Pinned memory could not be allocated");
+        return {static_cast<std::byte*>(memory), size};
+    }
+
+    Status upload(Address to, ByteView staged, StreamId stream) override {
+        return queue(stream, [&](CUstream on) {
+            return driver_.cuMemcpyHtoDAsync(to, staged.data(), staged.size(), on);
+        });
+    }
+
+    Status download(std::span<std::byte> staged, Address from, StreamId stream) override {
+        return queue(stream, [&](CUstream on) {
+            return driver_.cuMemcpyDtoHAsync(staged.data(), from, staged.size(), on);
+        });
+    }
+
+    Status copy(Address to, Address from, std::uint64_t size, StreamId stream) override {
+        return queue(stream, [&](CUstream on) { return driver_.cuMemcpyDtoDAsync(to, from, size, on); });
+    }
+
+    Status fill(Address to, std::uint8_t value, std::uint64_t size, StreamId stream) override {
+        return queue(stream, [&](CUstream on) { return driver_.cuMemsetD8Async(to, value, size, on); });
+    }
+
+    Status create_stream(StreamId stream, unsigned flags) override {
+        if (streams_.contains(stream)) {
+            return cudaErrorInvalidValue;
+        }
+        CUstream made = nullptr;
+        const CUresult result = driver_.cuStreamCreate(&made, flags);
+        if (result == CUDA_SUCCESS) {
+            streams_[stream] = made;
+        }
+        return status_of(result);
+    }
+
+    Status destroy_stream(StreamId stream) override {
+        if (stream == StreamId{} || !streams_.contains(stream)) {
+            return cudaErrorInvalidResourceHandle;
+        }
+        // Its work goes on, and `query` must still be able to ask about it.
+        retired_streams_.push_back(streams_.extract(stream).mapped());
+        const Status status = query();
+        return status == cudaErrorNotReady ? cudaSuccess : status;
+    }
+
+    Status query_stream(StreamId stream) override {
+        return with_handle(streams_, stream, driver_.cuStreamQuery);
+    }
+
+    Status synchronize_stream(StreamId stream) override {
+        return with_handle(streams_, stream, [&](CUstream handle) {
+            const CUresult result = driver_.cuStreamSynchronize(handle);
+            if (result == CUDA_SUCCESS) {
+                std::erase(working_streams_, handle);
+            }
+            return result;
+        });
+    }
+
+    Status wait_for_event(StreamId stream, EventId event) override {
+        return with_handle(events_, event, [&](CUevent handle) {
+            return queue(stream, [&](CUstream on) { return driver_.cuStreamWaitEvent(on, handle, 0); });
+        });
+    }
+
+    Status create_event(EventId event, unsigned flags) override {
+        if (events_.contains(event)) {
+            return cudaErrorInvalidValue;
+        }
+        CUevent made = nullptr;
+        const CUresult result = driver_.cuEventCreate(&made, flags);
+        if (result == CUDA_SUCCESS) {
+            events_[event] = made;
+        }
+        return status_of(result);
+    }
+
+    Status destroy_event(EventId event) override {
+        const Status status = with_handle(events_, event, driver_.cuEventDestroy);
+        events_.erase(event);
+        return status;
+    }
+
+    Status record_event(EventId event, StreamId stream) override {
+        return with_handle(events_, event, [&](CUevent handle) {
+            return queue(stream, [&](CUstream on) { return driver_.cuEventRecord(handle, on); });
+        });
+    }
+
+    Status query_event(EventId event) override { return with_handle(events_, event, driver_.cuEventQuery); }
+
+    Status synchronize_event(EventId event) override {
+        return with_handle(events_, event, driver_.cuEventSynchronize);
+    }
+
+    Status elapsed_milliseconds(float& elapsed, EventId start, EventId end) override {
+        return with_handle(events_, start, [&](CUevent first) {
+            return with_handle(events_, end, [&](CUevent last) {
+                return driver_.cuEventElapsedTime(&elapsed, first, last);
+            });
+        });
+    }
+
+    Status load_module(ModuleId module, ByteView image) override {
+        // The driver is told no size, and would believe the header's.
+        ImageHeader header;
+        std::memcpy(static_cast<void*>(&header), image.data(), std::min(image.size(), sizeof header));
+        if (image.size() < sizeof header || header.magic != cuda_image_magic ||
+            header.header_size > image.size() || header.content_size > image.size() - header.header_size ||
+            modules_.contains(module)) {
+            return cudaErrorInvalidKernelImage;
+        }
+        CUmodule loaded = nullptr;
+        const CUresult result = driver_.cuModuleLoadData(&loaded, image.data());
+        if (result == CUDA_SUCCESS) {
+            modules_[module] = loaded;
+        }
+        return status_of(result);
+    }
+
+    Status find_kernel(KernelFacts& facts, KernelId kernel, ModuleId module,
+                       const std::string& name) override {
+        CUfunction function = nullptr;
+        if (const Status status = with_handle(modules_, module, [&](CUmodule handle) {
+                return driver_.cuModuleGetFunction(&function, handle, name.c_str());
+            })) {
+            return status == cudaErrorSymbolNotFound ? cudaErrorInvalidDeviceFunction : status;
+        }
+        std::size_t offset = 0;
+        std::size_t size = 0;
+        while (driver_.cuFuncGetParamInfo(function, facts.parameters.size(), &offset, &size) ==
+               CUDA_SUCCESS) {
+            facts.parameters.push_back(
+                {static_cast<std::uint32_t>(offset), static_cast<std::uint32_t>(size)});
+        }
+        const auto attribute = [&](CUfunction_attribute which) {
+            int value = 0;
+            driver_.cuFuncGetAttribute(&value, which, function);
+            return static_cast<std::uint32_t>(value);
+        };
+        facts.most_threads = attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+        facts.most_dynamic_shared_bytes = attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+        facts.registers = attribute(CU_FUNC_ATTRIBUTE_NUM_REGS);
+        kernels_[kernel] = function;
+        return cudaSuccess;
+    }
+
+    Status find_variable(Variable& variable, ModuleId module, const std::string& name) override {
+        CUdeviceptr address = 0;
+        const Status status = with_handle(modules_, module, [&](CUmodule handle) {
+            return driver_.cuModuleGetGlobal(&address, &variable.size, handle, name.c_str());
+        });
+        variable.address = address;
+        return status == cudaErrorSymbolNotFound ? cudaErrorInvalidSymbol : status;
+    }
+
+    Status launch(KernelId kernel, const LaunchShape& shape, StreamId stream, ByteView arguments) override {
+        std::size_t size = arguments.size();
+        void* packed[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, const_cast<std::byte*>(arguments.data()),
+                          CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
+        return with_handle(kernels_, kernel, [&](CUfunction function) {
+            return queue(stream, [&](CUstream on) {
+                return driver_.cuLaunchKernel(function, shape.grid[0], shape.grid[1], shape.grid[2],
+                                              shape.block[0], shape.block[1], shape.block[2],
+                                              shape.shared_bytes, on, nullptr, size == 0 ? nullptr : packed);
+            });
+        });
+    }
+
+    Status query() override {
+        while (!working_streams_.empty()) {
+            if (const CUresult result = driver_.cuStreamQuery(working_streams_.back())) {
+                return status_of(result);
+            }
+            working_streams_.pop_back();
+        }
+        destroy_retired_streams();
+        return cudaSuccess;
+    }
+
+    Status synchronize() override {
+        const CUresult result = driver_.cuCtxSynchronize();
+        if (result == CUDA_SUCCESS) {
+            working_streams_.clear();
+        }
+        return status_of(result);
+    }
+
+    Status wipe() override {
+        if (const Status status = synchronize()) {
+            return status;
+        }
+        CUresult failure = CUDA_SUCCESS;
+        const auto check = [&](CUresult result) { failure = failure == CUDA_SUCCESS ? result : failure; };
+        for (const auto& [address, size] : std::exchange(mappings_, {})) {
+            check(driver_.cuMemUnmap(address, size));
+        }
+        for (const auto& [id, stream] : std::exchange(streams_, {{StreamId{}, nullptr}})) {
+            check(stream != nullptr ? driver_.cuStreamDestroy(stream) : CUDA_SUCCESS);
+        }
+        destroy_retired_streams();
+        for (const auto& [id, event] : std::exchange(events_, {})) {
+            check(driver_.cuEventDestroy(event));
+        }
+        for (const auto& [id, module] : std::exchange(modules_, {})) {
+            check(driver_.cuModuleUnload(module));
+        }
+        kernels_.clear();
+        return status_of(failure);
+    }
+
+    bool is_reusable() override {
+        // A kernel that needed a larger stack has left the context larger. One that called malloc may have
+        // left the device heap in use, and the driver tells of that only by refusing to set its size.
+        std::size_t stack_size = 0;
+        std::size_t heap_limit = 0;
+        return driver_.cuCtxGetLimit(&stack_size, CU_LIMIT_STACK_SIZE) == CUDA_SUCCESS &&
+               stack_size == initial_stack_size_ &&
+               driver_.cuCtxGetLimit(&heap_limit, CU_LIMIT_MALLOC_HEAP_SIZE) == CUDA_SUCCESS &&
+               driver_.cuCtxSetLimit(CU_LIMIT_MALLOC_HEAP_SIZE, heap_limit) == CUDA_SUCCESS;
+    }
+
+private:
+    template <class Work>
+    Status queue(StreamId stream, const Work& work) {
+        return with_handle(streams_, stream, [&](CUstream handle) {
+            if (std::ranges::find(working_streams_, handle) == working_streams_.end()) {
+                working_streams_.push_back(handle);
+            }
+            return work(handle);
+        });
+    }
+
+    void destroy_retired_streams() {
+        for (CUstream stream : std::exchange(retired_streams_, {})) {
+            driver_.cuStreamDestroy(stream);
+        }
+    }
+
+    const Driver& driver_;
+    CUdevice device_;
+    std::size_t initial_stack_size_ = 0;
+    CUstream zeroing_stream_ = nullptr;
+    std::map<Address, std::uint64_t> mappings_;
+    std::unordered_map<StreamId, CUstream> streams_{{StreamId{}, nullptr}};
+    std::vector<CUstream> working_streams_; ///< given work, and not since seen idle
+    std::vector<CUstream> retired_streams_;
+    std::unordered_map<EventId, CUevent> events_;
+    std::unordered_map<ModuleId, CUmodule> modules_;
+    std::unordered_map<KernelId, CUfunction> kernels_;
+};
+
+} // namespace
+
+std::unique_ptr<Device> open_cuda_device(const std::string& key) {
+    // The driver then starts only this GPU.
+    ::setenv("CUDA_VISIBLE_DEVICES", key.c_str(), 1);
+    const Driver& driver = Driver::get();
+    CUdevice device = 0;
+    driver.require(driver.cuDeviceGet(&device, 0), "The GPU could not be found");
+    return std::make_unique<CudaDevice>(driver, device);
+}
+
+} // namespace warproom::gpu

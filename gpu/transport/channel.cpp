@@ -1,0 +1,281 @@
+#include "gpu/transport/channel.hpp"
+
+#include <openssl/err.h>
+#include <openssl/ssl.h>
+#include <poll.h>
+
+#include <algorithm>
+#include <exception>
+
+namespace warproom {
+namespace {
+
+constexpr std::size_t record_size = 16 * 1024;
+constexpr std::string_view key_identity = "warproom-run";
+constexpr unsigned char aes_128_gcm_sha256[] = {0x13, 0x01};
+
+/// A byte queue that neither clears nor, in the usual case, moves its storage.
+class Buffer {
+public:
+    ByteView content() const { return {storage_.get() + begin_, end_ - begin_}; }
+    std::size_t size() const { return end_ - begin_; }
+
+    std::span<std::byte> room(std::size_t wanted) {
+        if (end_ + wanted > capacity_) {
+            make_room(wanted);
+        }
+        return {storage_.get() + end_, wanted};
+    }
+    void grow(std::size_t count) { end_ += count; }
+    void append(ByteView data) {
+        std::ranges::copy(data, room(data.size()).begin());
+        grow(data.size());
+    }
+    void drop(std::size_t count) {
+        begin_ += count;
+        if (begin_ == end_) {
+            begin_ = end_ = 0;
+        }
+    }
+    std::size_t take(std::span<std::byte> into) {
+        const std::size_t count = std::min(into.size(), size());
+        std::ranges::copy(content().first(count), into.begin());
+        drop(count);
+        return count;
+    }
+
+private:
+    void make_room(std::size_t wanted) {
+        const std::size_t kept = size();
+        if (2 * (kept + wanted) > capacity_) {
+            capacity_ = 2 * (kept + wanted);
+            auto larger = std::make_unique_for_overwrite<std::byte[]>(capacity_);
+            std::ranges::copy(content(), larger.get());
+            storage_ = std::move(larger);
+        } else {
+            std::memmove(storage_.get(), storage_.get() + begin_, kept);
+        }
+        begin_ = 0;
+        end_ = kept;
+    }
+
+    std::unique_ptr<std::byte[]> storage_;
+    std::size_t capacity_ = 0;
+    std::size_t begin_ = 0;
+    std::size_t end_ = 0;
+};
+
+/// What lies below OpenSSL. Buffering here turns a system call per record into one per sixteen.
+struct Ciphertext {
+    Socket socket;
+    SecretKey key{};
+    Buffer incoming;
+    Buffer outgoing;
+    std::exception_ptr failure; ///< carried round OpenSSL's C frames
+
+    bool send_some() {
+        if (outgoing.size() != 0) {
+            outgoing.drop(socket.write_some(outgoing.content()));
+        }
+        return outgoing.size() == 0;
+    }
+};
+
+int write_ciphertext(BIO* bio, const char* data, int size) {
+    static_cast<Ciphertext*>(BIO_get_data(bio))->outgoing.append(std::as_bytes(std::span(data, size)));
+    return size;
+}
+
+int read_ciphertext(BIO* bio, char* into, int size) {
+    auto& below = *static_cast<Ciphertext*>(BIO_get_data(bio));
+    BIO_clear_retry_flags(bio);
+    try {
+        if (below.incoming.size() == 0) {
+            below.incoming.grow(below.socket.read_some(below.incoming.room(Channel::ideal_backlog)));
+        }
+    } catch (const Failure&) {
+        below.failure = std::current_exception();
+        return -1;
+    }
+    if (below.incoming.size() == 0) {
+        BIO_set_retry_read(bio);
+        return -1;
+    }
+    return static_cast<int>(below.incoming.take(std::as_writable_bytes(std::span(into, size))));
+}
+
+const BIO_METHOD* ciphertext_method() {
+    static const BIO_METHOD* const method = [] {
+        BIO_METHOD* made = BIO_meth_new(BIO_get_new_index() | BIO_TYPE_SOURCE_SINK, "warproom");
+        BIO_meth_set_write(made, write_ciphertext);
+        BIO_meth_set_read(made, read_ciphertext);
+        BIO_meth_set_ctrl(made,
+                          [](BIO*, int command, long, void*) { return command == BIO_CTRL_FLUSH ? 1L : 0L; });
+        return made;
+    }();
+    return method;
+}
+
+SSL_SESSION* session_with_key(SSL* ssl) {
+    const SecretKey& key = static_cast<Ciphertext*>(SSL_get_app_data(ssl))->key;
+    SSL_SESSION* session = SSL_SESSION_new();
+    if (session == nullptr ||
+        SSL_SESSION_set1_master_key(session, reinterpret_cast<const unsigned char*>(key.data()),
+                                    key.size()) != 1 ||
+        SSL_SESSION_set_cipher(session, SSL_CIPHER_find(ssl, aes_128_gcm_sha256)) != 1 ||
+        SSL_SESSION_set_protocol_version(session, TLS1_3_VERSION) != 1) {
+        SSL_SESSION_free(session);
+        return nullptr;
+    }
+    return session;
+}
+
+int offer_key(SSL* ssl, const EVP_MD*, const unsigned char** identity, std::size_t* size,
+              SSL_SESSION** session) {
+    *identity = reinterpret_cast<const unsigned char*>(key_identity.data());
+    *size = key_identity.size();
+    *session = session_with_key(ssl);
+    return *session != nullptr ? 1 : 0;
+}
+
+int find_key(SSL* ssl, const unsigned char*, std::size_t, SSL_SESSION** session) {
+    *session = session_with_key(ssl);
+    return *session != nullptr ? 1 : 0;
+}
+
+Failure tls_failure() {
+    const char* reason = ERR_reason_error_string(ERR_get_error());
+    ERR_clear_error();
+    return {Cause::unreachable, std::string("The encrypted connection failed (") +
+                                    (reason != nullptr ? reason : "closed") + ")."};
+}
+
+SSL_CTX* make_context(Channel::Side side) {
+    OPENSSL_init_ssl(OPENSSL_INIT_NO_ATEXIT, nullptr);
+    const bool is_program = side == Channel::Side::program;
+    SSL_CTX* context = SSL_CTX_new(is_program ? TLS_client_method() : TLS_server_method());
+    if (context == nullptr || SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION) != 1 ||
+        SSL_CTX_set_ciphersuites(context, "TLS_AES_128_GCM_SHA256") != 1) {
+        throw tls_failure();
+    }
+    if (is_program) {
+        SSL_CTX_set_psk_use_session_callback(context, offer_key);
+        // No certificate is trusted, so a peer without the key cannot fall back on one.
+        SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
+    } else {
+        SSL_CTX_set_psk_find_session_callback(context, find_key);
+        SSL_CTX_set_num_tickets(context, 0);
+    }
+    return context;
+}
+
+SSL_CTX* context_for(Channel::Side side) {
+    if (side == Channel::Side::program) {
+        static SSL_CTX* const program = make_context(side);
+        return program;
+    }
+    static SSL_CTX* const worker = make_context(side);
+    return worker;
+}
+
+} // namespace
+
+struct Channel::State {
+    Ciphertext below;
+    std::unique_ptr<SSL, decltype(&SSL_free)> ssl{nullptr, SSL_free};
+    Buffer unencrypted; ///< small writes gather here, to share a record
+
+    void encrypt(ByteView data) const {
+        std::size_t written = 0;
+        if (!data.empty() && SSL_write_ex(ssl.get(), data.data(), data.size(), &written) != 1) {
+            throw tls_failure();
+        }
+    }
+
+    void encrypt_gathered() {
+        encrypt(unencrypted.content());
+        unencrypted.drop(unencrypted.size());
+    }
+
+    /// Returns only if the call that gave `result` was merely short of input.
+    void expect_more_input(int result) const {
+        if (below.failure) {
+            ERR_clear_error();
+            std::rethrow_exception(below.failure);
+        }
+        if (!SSL_want_read(ssl.get()) && SSL_get_error(ssl.get(), result) != SSL_ERROR_WANT_READ) {
+            throw tls_failure();
+        }
+    }
+};
+
+void Channel::prepare(Side side) {
+    context_for(side);
+}
+
+Channel::Channel(Side side, Socket socket, const SecretKey& key, Socket::Timeout handshake_limit)
+    : state_(std::make_unique<State>()) {
+    Ciphertext& below = state_->below;
+    below.socket = std::move(socket);
+    below.socket.send_at_once();
+    below.key = key;
+    state_->ssl.reset(SSL_new(context_for(side)));
+    SSL* ssl = state_->ssl.get();
+    BIO* bio = ssl != nullptr ? BIO_new(ciphertext_method()) : nullptr;
+    if (bio == nullptr) {
+        throw tls_failure();
+    }
+    BIO_set_data(bio, &below);
+    BIO_set_init(bio, 1);
+    SSL_set_bio(ssl, bio, bio);
+    SSL_set_app_data(ssl, &below);
+
+    const auto deadline = std::chrono::steady_clock::now() + handshake_limit;
+    for (;;) {
+        const int result = side == Side::program ? SSL_connect(ssl) : SSL_accept(ssl);
+        below.socket.write_all(below.outgoing.content(), handshake_limit);
+        below.outgoing.drop(below.outgoing.size());
+        if (result == 1) {
+            return;
+        }
+        state_->expect_more_input(result);
+        const auto left = std::chrono::ceil<Socket::Timeout>(deadline - std::chrono::steady_clock::now());
+        if (left.count() <= 0 || below.socket.wait(POLLIN, left) == 0) {
+            throw Failure(Cause::unreachable, "The other side did not finish the TLS handshake in time.");
+        }
+    }
+}
+
+Channel::~Channel() = default;
+
+const Socket& Channel::socket() const {
+    return state_->below.socket;
+}
+
+void Channel::queue(ByteView data) {
+    if (data.size() < record_size) {
+        state_->unencrypted.append(data);
+    } else {
+        state_->encrypt_gathered();
+        state_->encrypt(data);
+    }
+}
+
+std::size_t Channel::backlog() const {
+    return state_->unencrypted.size() + state_->below.outgoing.size();
+}
+
+bool Channel::send_some() {
+    state_->encrypt_gathered();
+    return state_->below.send_some();
+}
+
+std::size_t Channel::receive_some(std::span<std::byte> into) {
+    std::size_t received = 0;
+    if (SSL_read_ex(state_->ssl.get(), into.data(), into.size(), &received) != 1) {
+        state_->expect_more_input(0);
+    }
+    return received;
+}
+
+} // namespace warproom
