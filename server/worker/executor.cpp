@@ -1,0 +1,279 @@
+#include "server/worker/executor.hpp"
+
+#include <thread>
+#include <tuple>
+
+namespace warproom::gpu {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::uint64_t largest_promise = std::uint64_t{64} << 20;
+constexpr std::uint64_t free_bytes_per_promised_byte = 32;
+
+/// What a fault that outlasts its call is called; null for any other status.
+const char* describe_fault(Status status) {
+    switch (status) {
+    case cudaErrorIllegalAddress:
+        return "A kernel used an invalid address.";
+    case cudaErrorMisalignedAddress:
+        return "A kernel used a misaligned address.";
+    case cudaErrorAssert:
+        return "An assertion failed in a kernel.";
+    case cudaErrorLaunchTimeout:
+        return "A kernel ran past the driver's time limit.";
+    case cudaErrorHardwareStackError:
+        return "A kernel overflowed its stack.";
+    case cudaErrorIllegalInstruction:
+    case cudaErrorInvalidAddressSpace:
+    case cudaErrorInvalidPc:
+    case cudaErrorLaunchFailure:
+        return "A kernel failed.";
+    default:
+        return nullptr;
+    }
+}
+
+template <class Parameter>
+typename Parameter::Wire read_argument(wire::Reader& reader) {
+    if constexpr (is_out<Parameter>) {
+        return {};
+    } else {
+        return reader.read<typename Parameter::Wire>();
+    }
+}
+
+} // namespace
+
+Executor::Executor(Workbench& bench, ProgramLink& link)
+    : bench_(bench), device_(bench.device), link_(link), timed_(device_),
+      transfers_(timed_, link, bench.staging) {}
+
+template <std::uint32_t Number, Effect CallEffect, class... Parameters, class Owner, class Handler>
+void Executor::dispatch(Call<Number, CallEffect, Parameters...>, Handler Owner::* handler) {
+    wire::Reader reader(arguments_);
+    std::tuple<typename Parameters::Wire...> arguments{read_argument<Parameters>(reader)...};
+    if (!reader.at_end()) {
+        throw wire::Reader::malformed();
+    }
+    Owner& owner = std::get<Owner&>(std::tie(*this, device_, transfers_));
+    const Status status = timed_.perform<CallEffect>(
+        [&] { return std::apply([&](auto&... each) { return (owner.*handler)(each...); }, arguments); });
+    note(status);
+    if constexpr (is_answered(CallEffect)) {
+        Bytes results;
+        std::apply([&](auto&... each) { ((is_out<Parameters> ? wire::write(results, each) : void()), ...); },
+                   arguments);
+        reply(status, results);
+    } else if (deferred_ == cudaSuccess) {
+        deferred_ = status;
+    }
+}
+
+bool Executor::serve_call() {
+    CallHeader header;
+    transfers_.receive(bytes_of(header));
+    if (header.size > largest_call) {
+        throw wire::Reader::malformed();
+    }
+    arguments_.resize(header.size);
+    transfers_.receive(arguments_);
+    timed_.timeline().call_arrived(Nanoseconds(header.host_ns));
+
+    switch (header.number) {
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define STEP(number, name, effect, handler, ...)                                                             \
+    case number:                                                                                             \
+        dispatch(calls::name, &handler);                                                                     \
+        break;
+#define CALL STEP
+#define HANDWRITTEN(name, note)
+#include "gpu/calls/calls.def"
+        // NOLINTEND(bugprone-macro-parentheses)
+    default:
+        throw Failure(Cause::protocol, "The program made call " + std::to_string(header.number) +
+                                           ", which this GPU server does not know. Update Warproom there.");
+    }
+    return !farewell_;
+}
+
+void Executor::note(Status status) {
+    if (fault_ || status == cudaSuccess) {
+        return;
+    }
+    if (const char* description = describe_fault(status)) {
+        const std::string detail = device_.fault_detail();
+        fault_ = Fault{status, Outcome::gpu_fault, detail.empty() ? description : detail};
+    } else if (status == cudaErrorECCUncorrectable || status == cudaErrorNvlinkUncorrectable) {
+        fault_ =
+            Fault{status, Outcome::lab_failure, "The GPU reported a hardware error. Tell the lab's admin."};
+    }
+}
+
+void Executor::reply(Status status, ByteView results) {
+    transfers_.collect();
+    forward_output(output_, FrameKind::output);
+    forward_output(errors_, FrameKind::errors);
+    const Status deferred = std::exchange(deferred_, cudaSuccess);
+    const Timeline& timeline = timed_.timeline();
+    const Reply reply{.status = deferred != cudaSuccess ? deferred : status,
+                      .fault = fault_,
+                      .idle = !timeline.is_busy(),
+                      .promised_bytes = promised_bytes(),
+                      .in_device_ns = timeline.in_device().count(),
+                      .busy_ns = timeline.busy_time().count()};
+    link_.send(FrameKind::reply, wire::encode(reply), results);
+    link_.flush();
+}
+
+void Executor::forward_output(CapturedOutput& captured, FrameKind kind) {
+    for (std::size_t left = captured.waiting(); left > 0;) {
+        const Bytes text = captured.take(std::min(left, transfer_chunk));
+        link_.send(kind, {}, text);
+        left -= text.size();
+    }
+}
+
+std::uint64_t Executor::promised_bytes() {
+    if (!promised_bytes_) {
+        MemoryInfo memory;
+        const bool is_known = device_.memory_info(memory) == cudaSuccess;
+        promised_bytes_ =
+            is_known ? std::min(largest_promise, memory.free / free_bytes_per_promised_byte) : 0;
+    }
+    return *promised_bytes_;
+}
+
+bool Executor::wind_down() {
+    const Nanoseconds deadline = real_now() + 100ms;
+    while (timed_.poll_busy() && real_now() < deadline) {
+        std::this_thread::sleep_for(200us);
+    }
+    return !fault_ && device_.query() == cudaSuccess;
+}
+
+RunReport Executor::report() {
+    RunReport report = farewell_.value_or(RunReport{.outcome = Outcome::crashed});
+    if (fault_) {
+        report.outcome = fault_->outcome;
+        report.detail = fault_->detail;
+    }
+    report.gpu_s = std::chrono::duration<double>(timed_.timeline().busy_time()).count();
+    report.bytes_in = transfers_.bytes_in();
+    report.bytes_out = transfers_.bytes_out();
+    return report;
+}
+
+Status Executor::describe(Welcome& welcome) {
+    welcome.facts = bench_.facts;
+    for (const auto& [hash, image] : bench_.images) {
+        welcome.stored_images.push_back(hash);
+    }
+    return cudaSuccess;
+}
+
+Status Executor::reset() {
+    note(device_.synchronize());
+    transfers_.collect();
+    const Status status = device_.wipe();
+    transfers_.forget_events();
+    modules_.clear();
+    event_shifts_.clear();
+    promised_bytes_.reset();
+    return status;
+}
+
+Status Executor::finish(const RunReport& report) {
+    farewell_ = report;
+    return cudaSuccess;
+}
+
+// Its reply tells the program that the calls before it have been carried out, and how they went.
+Status Executor::confirm() {
+    return cudaSuccess;
+}
+
+Status Executor::map(Address address, std::uint64_t size) {
+    promised_bytes_.reset();
+    const Status health = device_.query();
+    return health == cudaSuccess || health == cudaErrorNotReady ? device_.map(address, size) : health;
+}
+
+Status Executor::map_promised(Address address, std::uint64_t size) {
+    const Status status = map(address, size);
+    if (status == cudaErrorMemoryAllocation && !fault_) {
+        fault_ =
+            Fault{status, Outcome::lab_failure,
+                  "Other programs filled the device's memory after this one was given a part. Run it again."};
+    }
+    return status;
+}
+
+Status Executor::unmap(Address address) {
+    promised_bytes_.reset();
+    return device_.unmap(address);
+}
+
+Status Executor::store_image(const ImageHash& hash, std::uint64_t size) {
+    if (size > largest_image) {
+        throw wire::Reader::malformed();
+    }
+    Bytes image(size);
+    transfers_.receive(image);
+    bench_.images.try_emplace(hash, std::move(image));
+    return cudaSuccess;
+}
+
+Status Executor::load_module(const Symbol& symbol) {
+    if (modules_.contains(symbol.module)) {
+        return cudaSuccess;
+    }
+    const auto image = bench_.images.find(symbol.image);
+    if (image == bench_.images.end()) {
+        return cudaErrorInvalidKernelImage;
+    }
+    const Status status = device_.load_module(symbol.module, image->second);
+    if (status == cudaSuccess) {
+        modules_.insert(symbol.module);
+    }
+    return status;
+}
+
+Status Executor::find_kernel(KernelFacts& facts, KernelId kernel, const Symbol& symbol) {
+    const Status status = load_module(symbol);
+    return status != cudaSuccess ? status : device_.find_kernel(facts, kernel, symbol.module, symbol.name);
+}
+
+Status Executor::find_variable(Variable& variable, const Symbol& symbol) {
+    const Status status = load_module(symbol);
+    return status != cudaSuccess ? status : device_.find_variable(variable, symbol.module, symbol.name);
+}
+
+Status Executor::wait_for_event(StreamId stream, EventId event, unsigned /*flags*/) {
+    return device_.wait_for_event(stream, event);
+}
+
+Status Executor::destroy_event(EventId event) {
+    event_shifts_.erase(event);
+    return device_.destroy_event(event);
+}
+
+Status Executor::record_event(EventId event, StreamId stream) {
+    timed_.keep_pace();
+    event_shifts_[event] = timed_.timeline().shift();
+    return device_.record_event(event, stream);
+}
+
+Status Executor::elapsed_milliseconds(float& elapsed, EventId start, EventId end) {
+    const Status status = device_.elapsed_milliseconds(elapsed, start, end);
+    if (status == cudaSuccess) {
+        const std::chrono::duration<double, std::milli> correction =
+            event_shifts_[end] - event_shifts_[start];
+        const auto corrected = static_cast<float>(elapsed + correction.count());
+        // The correction is an estimate, and must not put two events out of order.
+        elapsed = elapsed >= 0 ? std::max(corrected, 0.0F) : std::min(corrected, 0.0F);
+    }
+    return status;
+}
+
+} // namespace warproom::gpu

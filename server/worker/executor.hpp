@@ -1,0 +1,76 @@
+#pragma once
+
+#include "server/worker/captured_output.hpp"
+#include "server/worker/transfers.hpp"
+
+#include <map>
+#include <set>
+#include <unordered_map>
+
+namespace warproom::gpu {
+
+/// What outlasts a run in a worker that is kept for the same person.
+struct Workbench {
+    explicit Workbench(Device& opened)
+        : device(opened), facts(opened.facts()), staging(opened.allocate_staging(Transfers::staging_size)) {}
+
+    Device& device;
+    DeviceFacts facts;
+    std::span<std::byte> staging;
+    std::map<ImageHash, Bytes> images;
+};
+
+/// Carries out one run's calls, in order.
+class Executor {
+public:
+    Executor(Workbench& bench, ProgramLink& link);
+
+    /// Reads and carries out one call; false once the program has said that it is finished.
+    bool serve_call();
+    /// How the run ended, if it ends now.
+    RunReport report();
+    /// Gives work that the program abandoned a moment to end; true if the device is then idle and healthy.
+    bool wind_down();
+
+    // The handlers that calls.def names.
+    Status describe(Welcome& welcome);
+    Status reset();
+    Status finish(const RunReport& report);
+    Status confirm();
+    Status map(Address address, std::uint64_t size);
+    Status map_promised(Address address, std::uint64_t size);
+    Status unmap(Address address);
+    Status store_image(const ImageHash& hash, std::uint64_t size);
+    Status find_kernel(KernelFacts& facts, KernelId kernel, const Symbol& symbol);
+    Status find_variable(Variable& variable, const Symbol& symbol);
+    Status wait_for_event(StreamId stream, EventId event, unsigned flags);
+    Status destroy_event(EventId event);
+    Status record_event(EventId event, StreamId stream);
+    Status elapsed_milliseconds(float& elapsed, EventId start, EventId end);
+
+private:
+    template <std::uint32_t Number, Effect CallEffect, class... Parameters, class Owner, class Handler>
+    void dispatch(Call<Number, CallEffect, Parameters...> call, Handler Owner::* handler);
+    void note(Status status);
+    void reply(Status status, ByteView results);
+    void forward_output(CapturedOutput& captured, FrameKind kind);
+    Status load_module(const Symbol& symbol);
+    std::uint64_t promised_bytes();
+
+    Workbench& bench_;
+    Device& device_;
+    ProgramLink& link_;
+    TimedDevice timed_;
+    Transfers transfers_;
+    CapturedOutput output_{stdout};
+    CapturedOutput errors_{stderr};
+    Bytes arguments_;
+    std::set<ModuleId> modules_;
+    std::unordered_map<EventId, Nanoseconds> event_shifts_;
+    std::optional<std::uint64_t> promised_bytes_; ///< empty when memory was mapped or unmapped since
+    Status deferred_ = cudaSuccess;               ///< the first error of a batched call since the last reply
+    std::optional<Fault> fault_;
+    std::optional<RunReport> farewell_;
+};
+
+} // namespace warproom::gpu

@@ -1,0 +1,50 @@
+#include "core/protocol/data_path.hpp"
+#include "gpu/devices/cpu/cpu_device.hpp"
+#include "gpu/devices/cuda/cuda_device.hpp"
+#include "server/worker/serve.hpp"
+
+#include <sys/prctl.h>
+
+#include <cstdio>
+
+namespace {
+
+using namespace warproom;
+
+int run_worker(const std::string& device_key) {
+    const Socket control(worker_control_descriptor);
+    // The timeline polls the device at intervals far shorter than the default slack of 50 us.
+    ::prctl(PR_SET_TIMERSLACK, 1000);
+    gpu::Device* device = nullptr;
+    try {
+        // Never closed: that would wait for a kernel that may not end, and the process's exit frees it all.
+        device =
+            (device_key == gpu::cpu_device_key ? gpu::open_cpu_device() : gpu::open_cuda_device(device_key))
+                .release();
+    } catch (const Failure& failure) {
+        control.send(WorkerNotice(Refusal{failure.what()}));
+        return EXIT_FAILURE;
+    }
+    gpu::serve_runs(*device, control);
+    return EXIT_SUCCESS;
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    if (argc != 2 || argv[1][0] == '-') {
+        static_cast<void>(
+            std::fputs("warproom-worker is started by the node. Run 'warproom node'.\n", stderr));
+        return 2;
+    }
+    try {
+        std::_Exit(run_worker(argv[1]));
+    } catch (const std::exception& error) {
+        const auto* failure = dynamic_cast<const Failure*>(&error);
+        const bool node_let_go = failure != nullptr && failure->cause() == Cause::unreachable;
+        if (!node_let_go) {
+            static_cast<void>(std::fprintf(stderr, "warproom-worker: %s\n", error.what()));
+        }
+        std::_Exit(node_let_go ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
+}

@@ -1,0 +1,86 @@
+#include "server/worker/program_link.hpp"
+
+#include "server/worker/timed_device.hpp"
+
+#include <poll.h>
+
+#include <thread>
+
+namespace warproom::gpu {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Waking from sleep costs as much as a round trip, and the next call usually comes sooner than this.
+constexpr Nanoseconds spin_limit = 300us;
+
+} // namespace
+
+ProgramLink::ProgramLink(Socket socket, const SecretKey& key)
+    : channel_(Channel::Side::worker, std::move(socket), key, silence_limit) {}
+
+std::size_t ProgramLink::receive_some(std::span<std::byte> into) {
+    const std::lock_guard lock(mutex_);
+    return channel_.receive_some(into);
+}
+
+void ProgramLink::read(std::span<std::byte> into, const WhileWaiting& while_waiting) {
+    std::optional<Nanoseconds> starved_since;
+    while (!into.empty()) {
+        if (const std::size_t received = receive_some(into)) {
+            into = into.subspan(received);
+            starved_since.reset();
+            continue;
+        }
+        const std::optional<Nanoseconds> sleep = while_waiting();
+        if (!starved_since) {
+            starved_since = real_now();
+        } else if (real_now() - *starved_since < spin_limit) {
+            std::this_thread::yield();
+        } else {
+            socket().wait(POLLIN,
+                          sleep ? std::chrono::ceil<std::chrono::microseconds>(*sleep) : Socket::forever);
+        }
+    }
+}
+
+void ProgramLink::send(FrameKind kind, ByteView head, ByteView body) {
+    const std::lock_guard lock(mutex_);
+    FrameHeader header{kind, static_cast<std::uint32_t>(head.size() + body.size())};
+    channel_.queue(bytes_of(header));
+    channel_.queue(head);
+    while (!body.empty()) {
+        const ByteView part = body.first(std::min(body.size(), Channel::ideal_backlog));
+        channel_.queue(part);
+        body = body.subspan(part.size());
+        if (channel_.backlog() >= Channel::ideal_backlog) {
+            drain();
+        }
+    }
+}
+
+void ProgramLink::flush() {
+    const std::lock_guard lock(mutex_);
+    drain();
+}
+
+void ProgramLink::drain() {
+    while (!channel_.send_some()) {
+        socket().wait(POLLOUT, Socket::forever);
+    }
+}
+
+void ProgramLink::send_heartbeat() {
+    // The lock is held for long only by a sender, whose bytes say as much as a heartbeat.
+    std::unique_lock lock(mutex_, std::defer_lock);
+    for (int tries = 0; tries < 100 && !lock.try_lock(); ++tries) {
+        std::this_thread::sleep_for(100us);
+    }
+    if (lock && channel_.send_some()) {
+        FrameHeader header{FrameKind::heartbeat};
+        channel_.queue(bytes_of(header));
+        channel_.send_some();
+    }
+}
+
+} // namespace warproom::gpu

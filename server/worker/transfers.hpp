@@ -1,0 +1,58 @@
+#pragma once
+
+#include "server/worker/program_link.hpp"
+#include "server/worker/timed_device.hpp"
+
+#include <list>
+
+namespace warproom::gpu {
+
+/// Moves bytes between the connection and the device, a chunk at a time, through staging memory.
+///
+/// A chunk for an idle device is awaited: that takes a twentieth of its time on the network, which the
+/// socket's buffers hide, and gives the timeline the copy's true length. A chunk for a busy device is queued.
+class Transfers {
+public:
+    static constexpr std::size_t staging_size = 32 * transfer_chunk;
+
+    Transfers(TimedDevice& timed, ProgramLink& link, std::span<std::byte> staging);
+
+    Status upload(const Transfer& transfer);
+    Status download(const Transfer& transfer, DownloadId id);
+
+    /// Reads from the program, meanwhile watching the device and sending the downloads that it ends.
+    void receive(std::span<std::byte> into);
+    /// Sends the queued downloads that have ended, and frees the slots of all ended chunks.
+    void collect();
+    /// After the device was wiped.
+    void forget_events();
+
+    std::uint64_t bytes_in() const { return bytes_in_; }
+    std::uint64_t bytes_out() const { return bytes_out_; }
+
+private:
+    struct Slot {
+        std::span<std::byte> memory;
+        EventId event{};
+        bool has_event = false;
+        std::size_t used = 0;
+        std::optional<DownloadId> download;
+        Status status = cudaErrorNotReady;
+    };
+    using Slots = std::list<Slot>;
+
+    Slots take_slot(std::uint64_t wanted, std::optional<DownloadId> download);
+    template <class Copy>
+    Status run_chunk(Slots& taken, const Transfer& transfer, const Copy& copy);
+    void release(Slots& from, Slots::iterator slot);
+
+    TimedDevice& timed_;
+    ProgramLink& link_;
+    ProgramLink::WhileWaiting while_waiting_;
+    Slots free_;   ///< the last used first, as it is still in the cache
+    Slots queued_; ///< oldest first
+    std::uint64_t bytes_in_ = 0;
+    std::uint64_t bytes_out_ = 0;
+};
+
+} // namespace warproom::gpu
