@@ -13,6 +13,10 @@ inline constexpr std::chrono::seconds test_patience{60};
 /// Whether `condition` comes to hold within the limit.
 bool eventually(const std::function<bool()>& condition, std::chrono::milliseconds limit = test_patience);
 
+inline bool mentions(const std::string& text, const std::string& words) {
+    return text.find(words) != std::string::npos;
+}
+
 /// One of Warproom's programs, in `home`, and killed if the test dies.
 Command command_in(const Home& home, const std::string& program, std::vector<std::string> arguments);
 

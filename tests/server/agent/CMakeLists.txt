@@ -1,0 +1,1 @@
+warproom_test(agent PRIVATE warproom_test_support warproom_transport TIMEOUT 300)
