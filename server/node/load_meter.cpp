@@ -66,18 +66,32 @@ private:
 
 namespace {
 
-std::optional<std::uint64_t> read_memory_used() {
-    std::optional<std::uint64_t> total_kib;
-    std::ifstream lines("/proc/meminfo");
-    std::string name;
-    for (std::uint64_t kib = 0; lines >> name >> kib; lines.ignore(64, '\n')) {
-        if (name == "MemTotal:") {
-            total_kib = kib;
-        } else if (name == "MemAvailable:" && total_kib >= kib) {
-            return (*total_kib - kib) * 1024;
+bool is_worker_of(const std::string& device_key, const std::string& process) {
+    std::ifstream arguments("/proc/" + process + "/cmdline");
+    std::string program;
+    std::string key;
+    return std::getline(arguments, program, '\0') && std::getline(arguments, key, '\0') && key == device_key;
+}
+
+/// The resident memory of the device's workers. The rest of the machine's is not the device's to count.
+std::optional<std::uint64_t> read_memory_used(const std::string& device_key) {
+    std::optional<std::uint64_t> bytes;
+    std::error_code error;
+    for (std::filesystem::directory_iterator thread("/proc/self/task", error), end; !error && thread != end;
+         thread.increment(error)) {
+        std::ifstream children(thread->path() / "children");
+        if (children && !bytes) {
+            bytes = 0;
+        }
+        for (std::string child; children >> child;) {
+            std::uint64_t pages = 0;
+            if (is_worker_of(device_key, child) &&
+                std::ifstream("/proc/" + child + "/statm") >> pages >> pages) {
+                *bytes += pages * static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE));
+            }
         }
     }
-    return std::nullopt;
+    return bytes;
 }
 
 } // namespace
@@ -94,13 +108,14 @@ std::vector<api::DeviceState> LoadMeter::read() {
     std::vector<api::DeviceState> states;
     states.reserve(devices_.size());
     for (const DeviceDescription& device : devices_) {
-        states.push_back({device, device.kind == DeviceKind::cuda ? nvml_->read(device.key) : read_cpu()});
+        states.push_back(
+            {device, device.kind == DeviceKind::cuda ? nvml_->read(device.key) : read_cpu(device.key)});
     }
     return states;
 }
 
-DeviceLoad LoadMeter::read_cpu() {
-    DeviceLoad load{.memory_used_bytes = read_memory_used()};
+DeviceLoad LoadMeter::read_cpu(const std::string& key) {
+    DeviceLoad load{.memory_used_bytes = read_memory_used(key)};
     std::ifstream line("/proc/stat");
     std::string name;
     line >> name;

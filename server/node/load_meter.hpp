@@ -22,7 +22,7 @@ private:
         std::uint64_t all = 0;
     };
 
-    DeviceLoad read_cpu();
+    DeviceLoad read_cpu(const std::string& key);
 
     std::vector<DeviceDescription> devices_;
     std::unique_ptr<Nvml> nvml_;
