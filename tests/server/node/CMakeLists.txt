@@ -1,1 +1,11 @@
 warproom_test(worker_policy PRIVATE warproom_worker_policy)
+
+if(NOT WARPROOM_WITH_CUDA)
+  return()
+endif()
+
+warproom_test(node PRIVATE warproom_test_support warproom_transport TIMEOUT 300)
+
+warproom_test(node_faults PRIVATE warproom_test_support TIMEOUT 600)
+target_compile_definitions(node_faults_test PRIVATE FAULT_PROGRAM="${CMAKE_CURRENT_SOURCE_DIR}/fault_program.cu")
+add_dependencies(node_faults_test warproom warproom-cpu-compiler cudart)
