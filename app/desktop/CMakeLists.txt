@@ -1,0 +1,41 @@
+if(NOT WARPROOM_WITH_DESKTOP)
+  return()
+endif()
+
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts Svg GLOBAL)
+
+warproom_library(desktop
+  SOURCES
+    lab_link.cpp
+    main_window.cpp
+    program_runner.cpp
+    theme.cpp
+    wording.cpp
+    charts/chart_view.cpp
+    charts/split_chart.cpp
+    charts/utilisation_chart.cpp
+    models/pc_model.cpp
+    models/record_model.cpp
+    models/run_model.cpp
+    pages/entrance.cpp
+    pages/home_page.cpp
+    pages/lab_dialogs.cpp
+    pages/lab_page.cpp
+    pages/run_page.cpp
+    pages/usage_page.cpp
+    widgets/indicators.cpp
+    widgets/output_view.cpp
+    widgets/parts.cpp
+    widgets/rail.cpp
+    widgets/record_table.cpp
+    widgets/run_panel.cpp
+    widgets/tiles.cpp
+  PUBLIC Qt6::Widgets Qt6::Charts warproom_lab_access warproom_home warproom_process
+  PRIVATE Qt6::Svg warproom_statistics)
+set_target_properties(warproom_desktop PROPERTIES AUTOMOC ON)
+
+set(resources ${PROJECT_SOURCE_DIR}/resources)
+file(GLOB artwork CONFIGURE_DEPENDS ${resources}/icons/*.svg ${resources}/style/*.qss)
+qt_add_resources(warproom_desktop artwork PREFIX / BASE ${resources} FILES ${artwork})
+
+warproom_program(warproom-desktop SOURCES main.cpp PRIVATE warproom_desktop)

@@ -1,0 +1,142 @@
+#include "app/desktop/main_window.hpp"
+
+#include "app/desktop/pages/entrance.hpp"
+#include "app/desktop/pages/home_page.hpp"
+#include "app/desktop/pages/lab_page.hpp"
+#include "app/desktop/pages/run_page.hpp"
+#include "app/desktop/pages/usage_page.hpp"
+#include "app/desktop/widgets/rail.hpp"
+
+#include <QScreen>
+#include <QShortcut>
+#include <QStackedLayout>
+
+namespace warproom::desktop {
+namespace {
+
+struct PageEntry {
+    const char* name; ///< of the page; its button is "go_" and this
+    const char* icon;
+    const char* title;
+    Role least_role; ///< an admin may do what an instructor may, and an instructor what a student may
+    Page* (*make)(LabLink&);
+};
+
+template <class Kind>
+Page* make(LabLink& link) {
+    return new Kind(link);
+}
+
+/// The side navigation, from top to bottom.
+constexpr std::array page_entries{
+    PageEntry{"home", "home", QT_TRANSLATE_NOOP("Pages", "Home"), Role::student, make<HomePage>},
+    PageEntry{"lab", "lab", QT_TRANSLATE_NOOP("Pages", "Lab"), Role::student, make<LabPage>},
+    PageEntry{"run", "terminal", QT_TRANSLATE_NOOP("Pages", "Run"), Role::student, make<RunPage>},
+    PageEntry{"usage", "usage", QT_TRANSLATE_NOOP("Pages", "Usage"), Role::student, make<UsagePage>},
+};
+
+static_assert(Role::admin < Role::instructor && Role::instructor < Role::student);
+
+} // namespace
+
+MainWindow::MainWindow(const Home& home) : link_(home) {
+    apply_theme(remembered_theme(home));
+    setWindowTitle("Warproom");
+    setWindowIcon(QIcon(":/icons/logo.svg"));
+    setFocusPolicy(Qt::ClickFocus);
+
+    rail_ = new Rail(home);
+    retry_ = make_button({}, "retry");
+    away_ = new Banner("away", Tone::warning, retry_);
+    QPushButton* dismiss = make_button(tr("Dismiss"), "dismiss");
+    refusal_ = new Banner("refusal", Tone::bad, dismiss);
+    entrance_ = new Entrance(link_);
+    stack_ = new QStackedLayout;
+
+    auto* row = make_row(0, this);
+    auto* column = make_column(0);
+    row->addWidget(rail_);
+    row->addLayout(column, 1);
+    column->addWidget(away_);
+    column->addWidget(refusal_);
+    column->addLayout(stack_, 1);
+    stack_->addWidget(entrance_);
+    resize(QSize(1366, 768).boundedTo(screen()->availableSize()));
+    setFocus();
+
+    connect(&link_, &LabLink::state_changed, this, &MainWindow::show_state);
+    connect(&link_, &LabLink::refused, refusal_, &Banner::show_message);
+    connect(retry_, &QPushButton::clicked, &link_, &LabLink::retry);
+    connect(dismiss, &QPushButton::clicked, refusal_, &QWidget::hide);
+    connect(new QShortcut(QKeySequence(tr("Ctrl+Q")), this), &QShortcut::activated, this, &QWidget::close);
+    connect(rail_, &Rail::chosen, this, [this](int entry) {
+        stack_->setCurrentWidget(pages_.at(entry));
+        pages_.at(entry)->setFocus();
+    });
+}
+
+MainWindow::~MainWindow() {
+    remove_pages(); // they use the link, which would otherwise go first
+}
+
+void MainWindow::show_state() {
+    using State = LabLink::State;
+    const State state = link_.state();
+    if (state == State::connected) {
+        make_pages();
+        refusal_->hide();
+        emit link_.lab_changed();
+        emit link_.runs_changed();
+    } else if (state == State::signed_out) {
+        remove_pages();
+    }
+
+    if (state == State::connected || pages_.empty()) {
+        away_->hide();
+    } else if (state == State::stopped) {
+        away_->show_message(
+            tr("The lab on this machine has stopped. You are looking at its last known state."));
+    } else if (state == State::starting) {
+        away_->show_message(tr("Starting the lab on this machine…"));
+    } else {
+        away_->show_message(tr("The hub is away, and you are looking at the lab’s last known state. Warproom "
+                               "reconnects by itself.\n%1")
+                                .arg(link_.reason()));
+    }
+    retry_->setText(state == State::stopped ? tr("Start it again") : tr("Try now"));
+    retry_->setEnabled(state != State::starting);
+}
+
+void MainWindow::make_pages() {
+    const Person& person = link_.identity().person;
+    const std::string owner =
+        link_.hub().fingerprint + ' ' + person.login + ' ' + std::to_string(static_cast<int>(person.role));
+    if (owner == pages_owner_) {
+        return;
+    }
+    remove_pages();
+    pages_owner_ = owner;
+    for (const PageEntry& entry : page_entries) {
+        if (person.role <= entry.least_role) {
+            rail_->add_entry((QByteArray("go_") + entry.name).constData(), entry.icon,
+                             QCoreApplication::translate("Pages", entry.title));
+            pages_.push_back(entry.make(link_));
+            pages_.back()->setObjectName(QString(entry.name) + "_page");
+        }
+    }
+    // After all the rail's entries, so that Tab goes through the rail and then the page.
+    for (Page* page : pages_) {
+        stack_->addWidget(page);
+    }
+    rail_->show_person(person);
+    rail_->choose(0);
+}
+
+void MainWindow::remove_pages() {
+    stack_->setCurrentWidget(entrance_);
+    qDeleteAll(std::exchange(pages_, {}));
+    pages_owner_.clear();
+    rail_->clear_entries();
+}
+
+} // namespace warproom::desktop

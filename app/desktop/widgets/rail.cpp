@@ -1,0 +1,124 @@
+#include "app/desktop/widgets/rail.hpp"
+
+#include "app/desktop/widgets/dialog.hpp"
+
+#include <QActionGroup>
+#include <QButtonGroup>
+#include <QMenu>
+
+namespace warproom::desktop {
+namespace {
+
+QPushButton* make_rail_button(const char* name, const QString& icon, const QString& title) {
+    QPushButton* button = make_button(title, name);
+    button->setIcon(themed_icon(icon, Tone::on_rail));
+    button->setIconSize({27, 19});
+    return button;
+}
+
+} // namespace
+
+Rail::Rail(const Home& home) : buttons_(new QButtonGroup(this)) {
+    setObjectName("rail");
+    setFixedWidth(188);
+    auto* brand = make_row(space::small + 2);
+    brand->setContentsMargins(space::small, space::tight, 0, space::large + 4);
+    brand->addWidget(make_picture(themed_icon("logo"), 30));
+    brand->addWidget(make_label("Warproom", "heading"), 1);
+
+    auto* names = make_column(0);
+    names->addWidget(login_);
+    names->addWidget(role_);
+    login_->setObjectName("login");
+    auto* who = make_row(space::medium, person_);
+    who->setContentsMargins(space::medium, space::medium, 0, space::tight);
+    who->addWidget(make_picture(themed_icon("person", Tone::on_rail), 19));
+    who->addLayout(names, 1);
+
+    QPushButton* about = make_rail_button("about", "info", tr("About"));
+    auto* column = make_column(2, this);
+    column->setContentsMargins(space::medium, space::large, space::medium, space::medium);
+    column->addLayout(brand);
+    column->addLayout(entries_);
+    column->addStretch();
+    column->addWidget(make_theme_button(home));
+    column->addWidget(about);
+    column->addWidget(person_);
+    person_->hide();
+
+    connect(about, &QPushButton::clicked, this, &Rail::show_about);
+    connect(buttons_, &QButtonGroup::idClicked, this, &Rail::chosen);
+}
+
+QPushButton* Rail::make_theme_button(const Home& home) {
+    QPushButton* button = make_rail_button("theme", "theme", tr("Theme"));
+    auto* menu = new QMenu(button);
+    auto* group = new QActionGroup(menu);
+    const ThemeChoice remembered = remembered_theme(home);
+    for (const auto& [choice, title] : {std::pair{ThemeChoice::system, tr("As the system")},
+                                        {ThemeChoice::light, tr("Light")},
+                                        {ThemeChoice::dark, tr("Dark")}}) {
+        QAction* action = menu->addAction(title, this, [home, picked = choice] {
+            apply_theme(picked);
+            remember_theme(home, picked);
+        });
+        action->setCheckable(true);
+        action->setChecked(choice == remembered);
+        group->addAction(action);
+    }
+    button->setMenu(menu);
+    return button;
+}
+
+void Rail::clear_entries() {
+    for (QAbstractButton* button : buttons_->buttons()) {
+        buttons_->removeButton(button);
+    }
+    clear_layout(*entries_);
+    person_->hide();
+}
+
+void Rail::add_entry(const char* name, const QString& icon, const QString& title) {
+    const int entry = entries_->count();
+    QPushButton* button = make_rail_button(name, icon, title);
+    button->setCheckable(true);
+    if (entry < 9) {
+        button->setShortcut(QKeySequence(QString("Ctrl+%1").arg(entry + 1)));
+        button->setToolTip(button->shortcut().toString(QKeySequence::NativeText));
+    }
+    buttons_->addButton(button, entry);
+    entries_->addWidget(button);
+}
+
+void Rail::choose(int entry) {
+    buttons_->button(entry)->click();
+}
+
+void Rail::show_person(const Person& person) {
+    login_->setText(text(person.login));
+    role_->setText(Wording::role(person.role));
+    person_->show();
+}
+
+void Rail::show_about() {
+    auto* dialog = new Dialog(tr("About Warproom"), "about_dialog", window());
+    auto* row = make_row(space::large);
+    row->addWidget(make_picture(themed_icon("logo"), 48));
+    row->addWidget(make_paragraph(tr("Warproom %1 lets a class share a few GPUs.\nIt uses Qt %2.")
+                                      .arg(QCoreApplication::applicationVersion(), qVersion()),
+                                  ""),
+                   1);
+    dialog->body().addLayout(row);
+    dialog->body().addSpacing(space::tight);
+    QLabel* licence = make_paragraph(tr(
+        "This program links Qt Charts, and so is free software under the GNU General Public License, "
+        "version 3: you may share and change it on those terms. It comes with no warranty. The licence is at "
+        "https://www.gnu.org/licenses/gpl-3.0.html.\n\nWarproom’s own source code is under the Apache "
+        "License 2.0."));
+    licence->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    dialog->body().addWidget(licence);
+    dialog->add_close_button(tr("Close"));
+    dialog->open();
+}
+
+} // namespace warproom::desktop

@@ -1,0 +1,171 @@
+#include "app/desktop/widgets/record_table.hpp"
+
+#include "app/desktop/widgets/indicators.hpp"
+
+#include <QCollator>
+#include <QDragMoveEvent>
+#include <QHeaderView>
+#include <QPainter>
+#include <QSortFilterProxyModel>
+#include <QStyledItemDelegate>
+
+namespace warproom::desktop {
+namespace {
+
+constexpr int cell_padding = 10;
+
+/// Puts pc-2 before pc-10.
+class NaturalOrder : public QSortFilterProxyModel {
+public:
+    explicit NaturalOrder(QObject* parent) : QSortFilterProxyModel(parent) {
+        setSortRole(RecordModel::sort_role);
+        if (collator_.locale() == QLocale::c()) {
+            collator_.setLocale(QLocale::English); // the C locale compares digits one by one
+        }
+        collator_.setNumericMode(true);
+    }
+
+protected:
+    bool lessThan(const QModelIndex& left, const QModelIndex& right) const override {
+        const QVariant key = left.data(sortRole());
+        return key.typeId() == QMetaType::QString
+                   ? collator_(key.toString(), right.data(sortRole()).toString())
+                   : QSortFilterProxyModel::lessThan(left, right);
+    }
+
+private:
+    QCollator collator_;
+};
+
+class CellPainter : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option,
+               const QModelIndex& index) const override {
+        QStyledItemDelegate::paint(painter, option, index);
+        if (const QVariant status = index.data(RecordModel::status_role); status.isValid()) {
+            paint_badge(*painter, option.rect.adjusted(cell_padding, 0, 0, -1), status.value<Status>());
+        }
+    }
+
+    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        const QVariant status = index.data(RecordModel::status_role);
+        return status.isValid() ? badge_size(status.value<Status>()) + QSize(2 * cell_padding, 0)
+                                : QStyledItemDelegate::sizeHint(option, index);
+    }
+
+protected:
+    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+        QStyledItemDelegate::initStyleOption(option, index);
+        option->state &= ~(QStyle::State_HasFocus | QStyle::State_MouseOver);
+        if (index.data(RecordModel::status_role).isValid()) {
+            option->text.clear();
+        }
+        if (index.data(RecordModel::faint_role).toBool()) {
+            option->palette.setColor(QPalette::Text, colours().muted);
+        }
+    }
+};
+
+} // namespace
+
+RecordTable::RecordTable(RecordModel& records, const char* name, std::initializer_list<int> stretching) {
+    setObjectName(name);
+    auto* sorted = new NaturalOrder(this);
+    sorted->setSourceModel(&records);
+    QTableView::setModel(sorted);
+    setItemDelegate(new CellPainter(this));
+    setSelectionBehavior(SelectRows);
+    setSortingEnabled(true);
+    setTabKeyNavigation(false);
+    setShowGrid(false);
+    setWordWrap(false);
+    setIconSize({18, 18});
+    setDropIndicatorShown(false);
+    setHorizontalScrollMode(ScrollPerPixel);
+    verticalHeader()->hide();
+    verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 18);
+
+    QHeaderView& header = *horizontalHeader();
+    header.setHighlightSections(false);
+    header.setMaximumSectionSize(200);
+    header.setResizeContentsPrecision(50);
+    header.setSectionResizeMode(QHeaderView::ResizeToContents);
+    for (const int column : stretching) {
+        header.setSectionResizeMode(column, QHeaderView::Stretch);
+    }
+}
+
+std::vector<qlonglong> RecordTable::selected_ids() const {
+    std::vector<qlonglong> ids;
+    for (const QModelIndex& row : selectionModel()->selectedRows()) {
+        ids.push_back(row.data(RecordModel::id_role).toLongLong());
+    }
+    return ids;
+}
+
+// The whole of a row is the target: a drop between two rows would mean nothing.
+void RecordTable::dragMoveEvent(QDragMoveEvent* event) {
+    QTableView::dragMoveEvent(event); // scrolls near the edges
+    const QModelIndex target = indexAt(event->position().toPoint());
+    event->setAccepted(model()->canDropMimeData(event->mimeData(), event->dropAction(), -1, -1, target));
+    aim_at(event->isAccepted() ? target.row() : -1);
+}
+
+void RecordTable::dragLeaveEvent(QDragLeaveEvent* event) {
+    QTableView::dragLeaveEvent(event);
+    aim_at(-1);
+}
+
+void RecordTable::dropEvent(QDropEvent* event) {
+    const QModelIndex target = indexAt(event->position().toPoint());
+    event->setAccepted(model()->dropMimeData(event->mimeData(), event->dropAction(), -1, -1, target));
+    stopAutoScroll();
+    setState(NoState);
+    aim_at(-1);
+}
+
+void RecordTable::aim_at(int row) {
+    drop_row_ = row;
+    viewport()->update();
+}
+
+void RecordTable::focusInEvent(QFocusEvent* event) {
+    QTableView::focusInEvent(event);
+    came_by_keyboard_ = event->reason() == Qt::TabFocusReason || event->reason() == Qt::BacktabFocusReason;
+    viewport()->update();
+}
+
+void RecordTable::focusOutEvent(QFocusEvent* event) {
+    QTableView::focusOutEvent(event);
+    came_by_keyboard_ = false;
+    viewport()->update();
+}
+
+void RecordTable::currentChanged(const QModelIndex& current, const QModelIndex& previous) {
+    QTableView::currentChanged(current, previous);
+    viewport()->update();
+}
+
+void RecordTable::paintEvent(QPaintEvent* event) {
+    QTableView::paintEvent(event);
+    QPainter painter(viewport());
+    painter.setRenderHint(QPainter::Antialiasing);
+    const auto outline = [&](int row, double thickness) {
+        painter.setPen(QPen(colours().accent, thickness));
+        const QRectF whole(0, rowViewportPosition(row), viewport()->width(), rowHeight(row));
+        painter.drawRoundedRect(whole.adjusted(1, 1, -1, -1.5), 5, 5);
+    };
+    if (drop_row_ >= 0 && selectionModel()->isRowSelected(drop_row_)) {
+        for (const QModelIndex& row : selectionModel()->selectedRows()) {
+            outline(row.row(), 2);
+        }
+    } else if (drop_row_ >= 0) {
+        outline(drop_row_, 2);
+    } else if (came_by_keyboard_ && currentIndex().isValid()) {
+        outline(currentIndex().row(), 1);
+    }
+}
+
+} // namespace warproom::desktop
