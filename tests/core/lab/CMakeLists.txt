@@ -1,0 +1,1 @@
+warproom_test(lab PRIVATE warproom_test_refusal warproom_lab)

@@ -1,0 +1,178 @@
+#include "core/lab/device_choice.hpp"
+#include "core/lab/naming.hpp"
+#include "core/lab/run_ending.hpp"
+#include "tests/support/refusal/refusal.hpp"
+
+#include <QTest>
+
+using namespace warproom;
+
+namespace {
+
+Device device(int id, const char* label, const char* model, int architecture) {
+    const DeviceKind kind = architecture == 0 ? DeviceKind::cpu : DeviceKind::cuda;
+    return {.id = DeviceId{id},
+            .label = label,
+            .description = {.kind = kind, .name = model, .architecture = architecture},
+            .online = true};
+}
+
+/// Ana is assigned to a pool of two GPUs and a CPU device, and sits at an unassigned PC.
+struct Room {
+    std::vector<Device> devices{device(1, "north/gpu0", "H100", 90), device(2, "south/gpu0", "T4", 75),
+                                device(3, "south/cpu", "CPU device", 0), device(4, "west/gpu0", "A100", 80)};
+    std::vector<Pool> pools{{PoolId{1}, "lab-a", {DeviceId{1}, DeviceId{2}, DeviceId{3}}}};
+    Requester ana{.login = "ana", .machine = "pc-7", .of_person = Assignment{.pool = PoolId{1}}};
+
+    Offer offer(DevicePreference preference = DevicePreference::automatic) const {
+        return make_offer(ana, preference, pools, devices);
+    }
+    std::string choice(DevicePreference preference = DevicePreference::automatic) const {
+        return least_busy(offer(preference)).label;
+    }
+};
+
+Outcome merged(Outcome launcher, Outcome node) {
+    return merge_reports({RunReport{launcher}, RunReport{node}})->outcome;
+}
+
+} // namespace
+
+class LabTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void offers_the_gpus_of_a_pool_and_builds_for_offline_ones_too() {
+        Room room;
+        QCOMPARE(room.offer().description, "pool lab-a (H100, T4)");
+        room.devices[1].online = false;
+        QCOMPARE(room.offer().kind, DeviceKind::cuda);
+        QCOMPARE(room.offer().online.size(), 1U);
+        QCOMPARE(room.offer().architectures, (std::vector{75, 90}));
+    }
+
+    void takes_the_cpu_device_when_asked_or_when_no_gpu_is_online() {
+        Room room;
+        QCOMPARE(room.choice(DevicePreference::cpu), "south/cpu");
+        room.devices[0].online = room.devices[1].online = false;
+        QCOMPARE(room.choice(), "south/cpu");
+        QVERIFY(room.offer().architectures.empty());
+        VERIFY_REFUSED(no_device, "`warproom node` is running on north, south",
+                       room.offer(DevicePreference::gpu));
+    }
+
+    void chooses_by_runs_then_load_and_ignores_noise() {
+        Room room;
+        room.devices[0].load.busy = 0.05;
+        QCOMPARE(room.choice(), "north/gpu0");
+        room.devices[0].load.busy = 0.9;
+        QCOMPARE(room.choice(), "south/gpu0");
+        room.devices[1].running = 1;
+        QCOMPARE(room.choice(), "north/gpu0");
+    }
+
+    void a_machines_assignment_wins_even_while_offline() {
+        Room room;
+        room.ana.of_machine = Assignment{.device = DeviceId{4}};
+        QCOMPARE(room.choice(), "west/gpu0");
+        VERIFY_REFUSED(no_device, "west/gpu0, which is not a CPU device", room.offer(DevicePreference::cpu));
+        room.devices[3].online = false;
+        VERIFY_REFUSED(no_device, "The PC 'pc-7' is assigned to west/gpu0, which is offline", room.offer());
+    }
+
+    void refusals_name_who_lacks_what() {
+        Room room;
+        room.pools[0].devices = {DeviceId{3}};
+        VERIFY_REFUSED(no_device, "pool lab-a, which holds no GPU", room.offer(DevicePreference::gpu));
+        room.pools[0].devices.clear();
+        VERIFY_REFUSED(no_device, "holds no device", room.offer());
+        room.ana.of_person.reset();
+        VERIFY_REFUSED(unassigned, "the PC 'pc-7' or to 'ana'. Ask your instructor", room.offer());
+        room.ana.machine.reset();
+        VERIFY_REFUSED(unassigned, "no agent vouched", room.offer());
+    }
+
+    void believes_the_witness_who_saw_the_cause() {
+        using enum Outcome;
+        for (const Outcome plain : {ok, failed, crashed}) {
+            for (const Outcome cause : {gpu_fault, lab_failure}) {
+                QCOMPARE(merged(plain, cause), cause);
+                QCOMPARE(merged(cause, plain), cause);
+            }
+            QCOMPARE(merged(plain, crashed), plain);
+        }
+        QCOMPARE(merged(cancelled, crashed), cancelled);
+        QCOMPARE(merged(time_limit, crashed), time_limit);
+        QCOMPARE(merged(time_limit, lab_failure), lab_failure);
+        QCOMPARE(merged(lab_failure, gpu_fault), gpu_fault);
+        QCOMPARE(merged(gpu_fault, lab_failure), gpu_fault);
+        QCOMPARE(merged(lab_failure, memory_limit), memory_limit);
+    }
+
+    void takes_each_figure_from_whoever_knows_it() {
+        const RunReport launcher{.outcome = Outcome::failed, .exit_code = 3, .wall_s = 2, .gpu_s = 9};
+        const RunReport node{
+            .outcome = Outcome::gpu_fault, .detail = "Bad address.", .wall_s = 1, .gpu_s = 0.5};
+        const RunReport both = *merge_reports({launcher, node});
+        QCOMPARE(both.exit_code, 3);
+        QCOMPARE(both.detail, "Bad address.");
+        QCOMPARE(both.wall_s, 2.0);
+        QCOMPARE(both.gpu_s, 0.5);
+        QVERIFY(!both.calls);
+    }
+
+    void a_killed_program_has_no_exit_code() {
+        QVERIFY(!merge_reports({RunReport{Outcome::crashed}, RunReport{Outcome::ok, 0}})->exit_code);
+    }
+
+    void any_true_report_replaces_the_hubs_guess() {
+        const RunReport guess{Outcome::lab_failure};
+        QVERIFY(!merge_reports({}));
+        QCOMPARE(merge_reports({.hub = guess})->outcome, Outcome::lab_failure);
+        QCOMPARE(merge_reports({.launcher = RunReport{}, .hub = guess})->outcome, Outcome::ok);
+        QCOMPARE(merge_reports({.node = RunReport{}, .hub = guess})->outcome, Outcome::ok);
+    }
+
+    void an_impossible_figure_becomes_unknown() {
+        const RunReport tidy = tidy_report({.detail = "a\nb", .wall_s = 0, .forwarding_s = -1});
+        QCOMPARE(tidy.detail, "a b");
+        QCOMPARE(tidy.wall_s, 0.0);
+        QVERIFY(!tidy.forwarding_s);
+    }
+
+    void gives_up_only_when_no_report_can_come() {
+        const auto reason = [](const RunWatch& watch, bool online, double now) {
+            return QString::fromStdString(give_up(watch, "north", online, now).value_or(RunReport{}).detail);
+        };
+        const double late = silence_seconds + 1;
+        QVERIFY(reason({60}, true, 61).isEmpty());
+        QVERIFY(reason({60}, true, 60 + late).contains("expired unused"));
+        QVERIFY(reason({60}, false, 1).contains("'north' went offline"));
+        QVERIFY(reason({60, 5000}, true, 5002).isEmpty());
+        QVERIFY(reason({60, 5}, true, 5 + late).contains("no longer knows"));
+        QVERIFY(reason({60, 5, 1000}, false, 999).isEmpty());
+    }
+
+    void checks_names() {
+        check_login("ana.ruiz@campus");
+        check_machine_name("lab-3.pc_07");
+        check_pool_name("Aula 3 · mañana");
+        for (const char* host : {"gpu1.example", "10.0.0.7", "fd00::7", "::1"}) {
+            check_host(host);
+        }
+        for (const char* word : {"", "a b", "-x", "a/b", "a\n", "añ"}) {
+            VERIFY_REFUSED(bad_input, "cannot be a login", check_login(word));
+            VERIFY_REFUSED(bad_input, "cannot be a machine's name", check_machine_name(word));
+        }
+        for (const char* host : {"", "gpu1:7420", "https://gpu1", "0.0.0.0", "a b"}) {
+            VERIFY_REFUSED(bad_input, "without a port", check_host(host));
+        }
+        VERIFY_REFUSED(bad_input, "pool's name", check_pool_name("north/gpu0"));
+        VERIFY_REFUSED(bad_input, "1 to 64", check_login(std::string(65, 'a')));
+        QCOMPARE(login_from("CAMPUS\\ana"), "CAMPUS_ana");
+        QCOMPARE(plain_text("a\033ñb", 3), "a ");
+    }
+};
+
+QTEST_APPLESS_MAIN(LabTest)
+#include "lab_test.moc"

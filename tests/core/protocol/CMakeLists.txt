@@ -1,0 +1,1 @@
+warproom_test(protocol PRIVATE warproom_test_refusal warproom_protocol)

@@ -1,0 +1,1 @@
+warproom_test(statistics PRIVATE warproom_statistics)

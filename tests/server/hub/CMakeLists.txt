@@ -1,0 +1,2 @@
+warproom_test(hub_routes PRIVATE warproom_test_refusal warproom_test_support)
+warproom_test(hub_process PRIVATE warproom_test_refusal warproom_test_support warproom_transport TIMEOUT 300)
