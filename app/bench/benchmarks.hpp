@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/home/files.hpp"
+
+#include <vector>
+
+namespace warproom::bench {
+
+struct Options {
+    int repeats = 5;
+    bool json = false;
+};
+
+/// A .cu file with its nvcc flags, or a built program.
+struct ProgramChoice {
+    Path file;
+    std::vector<std::string> flags;
+};
+
+/// False if a program's forwarded results differed from its local ones.
+bool bench_programs(const std::vector<ProgramChoice>& choices, const Options& options);
+
+void bench_forwarding(const Options& options);
+
+} // namespace warproom::bench

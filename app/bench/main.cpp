@@ -1,0 +1,120 @@
+#include "app/bench/benchmarks.hpp"
+#include "app/cli/output.hpp"
+#include "core/failure/failure.hpp"
+#include "core/home/installation.hpp"
+#include "core/protocol/data_path.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace warproom::bench {
+namespace {
+
+constexpr int wrong_usage = 2;
+
+constexpr const char* help = R"(Measure forwarding beside this machine's own GPU
+Usage: warproom bench forwarding [--repeats N] [--json]
+       warproom bench programs [--repeats N] [--json] PROGRAM [FLAGS] [PROGRAM [FLAGS]]...
+
+  forwarding    start-up, launches, copies, event timings and round trips
+  programs      whole programs: .cu files, each followed by its nvcc flags, or built programs
+  --repeats N   runs each way, of which the median counts (default 5, at least 2)
+  --json        print one JSON object)";
+
+struct Request {
+    std::string name;
+    Options options;
+    std::vector<ProgramChoice> programs;
+};
+
+int parse_repeats(const std::string& text) {
+    int repeats = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), repeats);
+    // One local run could not show which of a program's lines vary by themselves.
+    if (error != std::errc() || end != text.data() + text.size() || repeats < 2 || repeats > 1000) {
+        throw std::invalid_argument("--repeats takes a number from 2 to 1000, not '" + text + "'.");
+    }
+    return repeats;
+}
+
+/// Throws std::invalid_argument.
+Request parse(const std::vector<std::string>& words) {
+    Request request;
+    for (auto word = words.begin(); word != words.end(); ++word) {
+        if (*word == "--json") {
+            request.options.json = true;
+        } else if (*word == "--repeats") {
+            request.options.repeats = parse_repeats(word + 1 == words.end() ? "" : *++word);
+        } else if (word->starts_with("--repeats=")) {
+            request.options.repeats = parse_repeats(word->substr(word->find('=') + 1));
+        } else if (request.name.empty()) {
+            request.name = *word;
+        } else if (word->starts_with('-') && !request.programs.empty()) {
+            request.programs.back().flags.push_back(*word);
+        } else if (request.name == "programs" && std::filesystem::is_regular_file(*word)) {
+            request.programs.push_back({*word});
+        } else {
+            throw std::invalid_argument("'" + *word +
+                                        "' is neither an option nor a program of 'bench programs'.");
+        }
+    }
+    if (request.name != "forwarding" && request.name != "programs") {
+        throw std::invalid_argument("Name a benchmark: forwarding or programs.");
+    }
+    if (request.name == "programs" && request.programs.empty()) {
+        throw std::invalid_argument("Name at least one .cu file or built program.");
+    }
+    return request;
+}
+
+std::string shell_word(const std::string& word) {
+    std::string text = "'";
+    for (const char character : word) {
+        text += character == '\'' ? std::string("'\\''") : std::string(1, character);
+    }
+    return text + "'";
+}
+
+/// Programs are timed as a student starts them: from inside `warproom shell`.
+[[noreturn]] void start_again_in_shell(const std::vector<std::string>& words) {
+    std::string script = "exec " + shell_word(installed_program("warproom-bench"));
+    for (const std::string& word : words) {
+        script += " " + shell_word(word);
+    }
+    const Path warproom = installed_program("warproom");
+    ::execl(warproom.c_str(), warproom.c_str(), "shell", "-c", script.c_str(), nullptr);
+    throw system_failure(Cause::internal, "Could not start " + warproom.string());
+}
+
+int run(const std::vector<std::string>& words) {
+    if (std::ranges::count(words, "--help") + std::ranges::count(words, "-h") > 0) {
+        cli::print(help);
+        return EXIT_SUCCESS;
+    }
+    const Request request = parse(words);
+    if (std::getenv(launcher_variable) == nullptr) {
+        start_again_in_shell(words);
+    }
+    if (request.name == "programs") {
+        return bench_programs(request.programs, request.options) ? EXIT_SUCCESS : EXIT_FAILURE;
+    }
+    bench_forwarding(request.options);
+    return EXIT_SUCCESS;
+}
+
+} // namespace
+} // namespace warproom::bench
+
+int main(int argc, char** argv) {
+    try {
+        return warproom::bench::run({argv + 1, argv + argc});
+    } catch (const std::invalid_argument& mistake) {
+        warproom::cli::say(std::string(mistake.what()) + " See 'warproom bench --help'.");
+        return warproom::bench::wrong_usage;
+    } catch (const std::exception& failure) {
+        warproom::cli::say(failure.what());
+        return EXIT_FAILURE;
+    }
+}

@@ -1,0 +1,179 @@
+#include "app/bench/bench_rig.hpp"
+#include "app/bench/benchmarks.hpp"
+#include "app/bench/loopback_link.hpp"
+#include "app/bench/same_results.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace warproom::bench {
+namespace {
+
+constexpr double usable_share_of_link = 0.8;
+constexpr double allowance_s = 0.030;
+
+struct Result {
+    std::string name;
+    Figure local_s;
+    Figure forwarded_s;
+    Figure forwarding_s; ///< as the hub recorded it
+    std::uint64_t bytes = 0;
+    std::optional<bool> has_same_results;
+    Figure bound_s;
+
+    std::optional<bool> is_within_bound() const {
+        return bound_s ? std::optional(*forwarded_s <= *bound_s) : std::nullopt;
+    }
+};
+
+/// What a local program spends on starting and ending CUDA, beyond being a process.
+Figure local_start_up(BenchRig& rig, int repeats) {
+    std::vector<double> extra;
+    for (int repeat = 0; repeat < repeats && rig.ways().front() == Way::local; ++repeat) {
+        extra.push_back(rig.run_probe(Way::local, "start-up").seconds -
+                        rig.run_probe(Way::local, "no-cuda").seconds);
+    }
+    return median(extra);
+}
+
+bool agrees(const std::string& name, const std::vector<Captured>& local, const Captured& forwarded) {
+    std::vector<std::string> references;
+    references.reserve(local.size());
+    for (const Captured& run : local) {
+        references.push_back(run.output);
+    }
+    std::optional<std::string> difference = find_difference(references, forwarded.output);
+    if (forwarded.status.shell_status() != local.front().status.shell_status()) {
+        difference = "it " + forwarded.status.describe() + ". " + forwarded.errors;
+    }
+    if (difference) {
+        cli::say(name + " differs when forwarded: " + *difference);
+    }
+    return !difference;
+}
+
+Result measure(BenchRig& rig, const ProgramChoice& choice, int repeats) {
+    Result result{.name = choice.file.string()};
+    cli::say("timing " + result.name);
+    const bool is_source = choice.file.extension() == ".cu";
+    const Path program =
+        is_source ? rig.build(choice.file, choice.flags) : std::filesystem::absolute(choice.file);
+    std::map<Way, std::vector<double>> seconds;
+    std::map<Way, std::vector<Captured>> runs;
+    std::vector<double> forwarding;
+    for (int repeat = 0; repeat < repeats; ++repeat) {
+        for (const Way way : rig.ways()) {
+            TimedRun run = rig.run(way, program);
+            seconds[way].push_back(run.seconds);
+            runs[way].push_back(std::move(run.captured));
+        }
+        const RunReport report = rig.last_report();
+        result.bytes = report.bytes_in.value_or(0) + report.bytes_out.value_or(0);
+        if (report.forwarding_s) {
+            forwarding.push_back(*report.forwarding_s);
+        }
+    }
+    result.local_s = median(seconds[Way::local]);
+    result.forwarded_s = median(seconds[Way::forwarded]);
+    result.forwarding_s = median(forwarding);
+    if (result.local_s) {
+        result.has_same_results = std::ranges::all_of(runs[Way::forwarded], [&](const Captured& run) {
+            return agrees(result.name, runs[Way::local], run);
+        });
+    }
+    return result;
+}
+
+struct Summary {
+    LoopbackLink link;
+    Figure start_up_s;
+    Figure geometric_mean;
+    Figure total_ratio;
+};
+
+void summarise(std::vector<Result>& results, Summary& summary) {
+    if (!summary.start_up_s) {
+        return;
+    }
+    double log_sum = 0;
+    double local_total = 0;
+    double forwarded_total = 0;
+    for (Result& result : results) {
+        const double own_s = std::max(*result.local_s - *summary.start_up_s, 0.0);
+        const double link_s =
+            static_cast<double>(result.bytes) / (usable_share_of_link * summary.link.bytes_per_second);
+        result.bound_s = own_s + link_s + allowance_s;
+        log_sum += std::log(*result.forwarded_s / *result.local_s);
+        local_total += *result.local_s;
+        forwarded_total += *result.forwarded_s;
+    }
+    summary.geometric_mean = std::exp(log_sum / static_cast<double>(results.size()));
+    summary.total_ratio = forwarded_total / local_total;
+}
+
+void print_json(const BenchRig& rig, const std::vector<Result>& results, const Summary& summary,
+                int repeats) {
+    std::vector<cli::JsonObject> programs;
+    programs.reserve(results.size());
+    for (const Result& result : results) {
+        programs.push_back(cli::JsonObject()
+                               .add("program", result.name)
+                               .add("local_s", result.local_s)
+                               .add("forwarded_s", result.forwarded_s)
+                               .add("ratio", ratio(result.forwarded_s, result.local_s))
+                               .add("bytes", result.bytes)
+                               .add("forwarding_s", result.forwarding_s)
+                               .add("bound_s", result.bound_s)
+                               .add("within_bound", result.is_within_bound())
+                               .add("same_results", result.has_same_results));
+    }
+    cli::print(cli::JsonObject()
+                   .add("hardware", rig.hardware_json())
+                   .add("repeats", repeats)
+                   .add("tcp_bytes_per_s", summary.link.bytes_per_second)
+                   .add("local_start_up_s", summary.start_up_s)
+                   .add("programs", programs)
+                   .add("geometric_mean", summary.geometric_mean)
+                   .add("total_ratio", summary.total_ratio)
+                   .text());
+}
+
+void print_text(const BenchRig& rig, const std::vector<Result>& results, const Summary& summary,
+                int repeats) {
+    std::vector<cli::Row> rows;
+    for (const Result& result : results) {
+        const char* sameness = result.has_same_results.value_or(false) ? "same" : "DIFFER";
+        rows.push_back({result.name, format(result.local_s, 0, 1e3), format(result.forwarded_s, 0, 1e3),
+                        format(ratio(result.forwarded_s, result.local_s), 2),
+                        format(static_cast<double>(result.bytes), 1, 1e-6),
+                        format(result.forwarding_s, 0, 1e3), format(result.bound_s, 0, 1e3),
+                        verdict(result.is_within_bound()), result.has_same_results ? sameness : "-"});
+    }
+    cli::print(rig.hardware_text());
+    cli::print("Medians of " + std::to_string(repeats) +
+               ". Plain TCP: " + format(summary.link.bytes_per_second, 2, 1e-9) +
+               " GB/s. Local start-up: " + format(summary.start_up_s, 0, 1e3) + " ms.\n");
+    cli::print_table({"program", "local ms", "forwarded ms", "ratio", "MB", "forwarding ms", "bound ms",
+                      "bound", "results"},
+                     rows, "");
+    cli::print("\nForwarded / local: geometric mean " + format(summary.geometric_mean, 2) + ", total time " +
+               format(summary.total_ratio, 2));
+}
+
+} // namespace
+
+bool bench_programs(const std::vector<ProgramChoice>& choices, const Options& options) {
+    BenchRig rig;
+    Summary summary{measure_loopback(), local_start_up(rig, 3 * options.repeats)};
+    std::vector<Result> results;
+    results.reserve(choices.size());
+    for (const ProgramChoice& choice : choices) {
+        results.push_back(measure(rig, choice, options.repeats));
+    }
+    summarise(results, summary);
+    (options.json ? print_json : print_text)(rig, results, summary, options.repeats);
+    return std::ranges::all_of(results,
+                               [](const Result& result) { return result.has_same_results.value_or(true); });
+}
+
+} // namespace warproom::bench
