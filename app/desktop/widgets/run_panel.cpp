@@ -89,7 +89,7 @@ RunPanel::RunPanel(LabLink& link, const QString& advice)
     connect(&runner_, &ProgramRunner::printed, output_, &OutputView::add);
     connect(&runner_, &ProgramRunner::finished, this, &RunPanel::finish);
     connect(output_, &OutputView::overflowed, overflow_, &QWidget::show);
-    connect(&link_, &LabLink::runs_changed, this, &RunPanel::look_for_record);
+    connect(&link_, &LabLink::runs_changed, this, &RunPanel::follow_record);
     connect(stop_, &QPushButton::clicked, this, [this] {
         stopped_ = true;
         status_->set_status({tr("Stopping"), "stop", Tone::neutral});
@@ -108,7 +108,8 @@ void RunPanel::start(const RunRequest& request) {
         }
     }
     stopped_ = false;
-    awaits_record_ = false;
+    record_.reset();
+    ++starts_;
     output_->begin();
     content_->setCurrentWidget(output_);
     summary_->setText(program_);
@@ -144,25 +145,32 @@ void RunPanel::finish(int status) {
         output_->setFocus();
     }
     stop_->hide();
-    awaits_record_ = true;
-    look_for_record();
+    find_record();
     emit running_changed(false);
 }
 
 bool RunPanel::is_ours(const Run& run) const {
-    const QString program = text(run.program);
     return run.id > newest_before_ && run.report && run.person == link_.identity().person.login &&
-           (program == program_ || program == QFileInfo(program_).completeBaseName());
+           text(run.program) == program_;
 }
 
-void RunPanel::look_for_record() {
-    if (!awaits_record_) {
-        return;
-    }
-    // The node's figures may come after the launcher's, so the record is followed until the next start.
-    const auto& runs = link_.runs();
-    const auto run = std::ranges::find_if(runs, [this](const Run& each) { return is_ours(each); });
-    if (run != runs.end()) {
+// `warproom run` has reported to the hub by the time it returns. A refused run has no record.
+void RunPanel::find_record() {
+    const auto on_reply = [this, start = starts_](const api::Runs& reply) {
+        const auto run = std::find_if(reply.runs.rbegin(), reply.runs.rend(),
+                                      [this](const Run& each) { return is_ours(each); });
+        if (start == starts_ && run != reply.runs.rend()) {
+            record_ = run->id;
+            show_record(*run);
+        }
+    };
+    link_.ask(api::ListRuns{.last = LabLink::kept_runs}, this, on_reply, [](const Failure&) {});
+}
+
+// The node's figures may reach the hub after the launcher's.
+void RunPanel::follow_record() {
+    const Run* run = record_ ? find_by_id(link_.runs(), *record_) : nullptr;
+    if (run != nullptr && run->report) {
         show_record(*run);
     }
 }

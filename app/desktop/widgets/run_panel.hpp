@@ -28,7 +28,8 @@ signals:
 
 private:
     void finish(int status);
-    void look_for_record();
+    void find_record();
+    void follow_record();
     void show_record(const Run& run);
     bool is_ours(const Run& run) const;
 
@@ -37,7 +38,8 @@ private:
     QString program_;
     RunId newest_before_{}; ///< our record has a higher id
     bool stopped_ = false;
-    bool awaits_record_ = false;
+    int starts_ = 0;
+    std::optional<RunId> record_;
 
     Badge* status_;
     QLabel* summary_;

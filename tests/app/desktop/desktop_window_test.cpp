@@ -1,0 +1,235 @@
+#include "app/desktop/charts/split_chart.hpp"
+#include "app/desktop/pages/run_page.hpp"
+#include "app/desktop/widgets/output_view.hpp"
+#include "app/desktop/widgets/tiles.hpp"
+#include "core/home/installation.hpp"
+#include "tests/app/desktop/window_driver.hpp"
+#include "tests/support/test_lab.hpp"
+
+#include <QClipboard>
+#include <QComboBox>
+#include <QListWidget>
+#include <QMenu>
+#include <QTemporaryDir>
+#include <QTest>
+
+using namespace warproom;
+using namespace warproom::desktop;
+
+#define AWAIT(condition) QVERIFY2(WindowDriver::eventually([&] { return (condition); }), #condition)
+
+#define SKIP_WITHOUT_RUNTIME()                                                                               \
+    if (!std::filesystem::exists(library_folder())) {                                                        \
+        QSKIP("Programs cannot run in a build without the CUDA Toolkit.");                                   \
+    }
+
+namespace {
+
+constexpr const char* flood = R"(#include <cstdio>
+int main(int, char** argv) {
+    void* memory = nullptr;
+    cudaMalloc(&memory, 4);
+    for (long line = 0;; ++line) std::printf("%s %ld\n", argv[1], line);
+})";
+
+/// Prints one line, without flushing it, and waits.
+constexpr const char* sleeper = R"(#include <cstdio>
+#include <unistd.h>
+int main() { std::printf("one line\n"); sleep(600); })";
+
+} // namespace
+
+class DesktopWindowTest : public QObject {
+    Q_OBJECT
+
+    /// Has the embedded lab, which the first tests share.
+    Home own_home() const { return Home(folder_.filePath("home").toStdString()); }
+
+    void run_source(WindowDriver& driver, const char* name, const char* source,
+                    const QString& arguments = {}) {
+        const QString file = folder_.filePath(name);
+        write_file(file.toStdString(), source);
+        driver.click("go_run");
+        driver.find<RunPage>("run_page").open_file(file);
+        driver.find<QComboBox>("device").setCurrentText("CPU device");
+        driver.type("arguments", arguments);
+        driver.click("run");
+    }
+
+    QTemporaryDir folder_;
+
+private slots:
+    void initTestCase() { qputenv("CUDA_VISIBLE_DEVICES", ""); }
+    void cleanupTestCase() { stop_embedded_lab(own_home()); }
+
+    void a_first_start_runs_the_example_and_graphs_it() {
+        SKIP_WITHOUT_RUNTIME()
+        WindowDriver driver(own_home());
+        driver.click("run_example");
+        AWAIT(driver.words("outcome") != "Running");
+        QVERIFY2(driver.words("output").contains("PASSED: all 1000000 sums"),
+                 qPrintable(driver.words("output")));
+        QCOMPARE(driver.words("outcome"), "Succeeded");
+        AWAIT(driver.words("split_bar").contains("Device"));
+        QVERIFY(driver.words("destination").startsWith("Your runs go to"));
+
+        driver.click("go_usage");
+        const auto& chart = driver.find<SplitChart>("split_chart");
+        QCOMPARE(chart.place_count(), 1);
+        QCOMPARE(text(chart.runs().front().program), "vector-add.cu");
+        QVERIFY(chart.runs().front().device.value().ends_with("/cpu"));
+        AWAIT(driver.visible("utilisation_chart") != nullptr);
+    }
+
+    void every_example_passes() {
+        SKIP_WITHOUT_RUNTIME()
+        WindowDriver driver(own_home());
+        driver.click("go_run");
+        auto& programs = driver.find<QListWidget>("programs");
+        for (int row = 0; row < programs.count(); ++row) {
+            programs.setCurrentRow(row);
+            driver.click("run");
+            AWAIT(driver.words("outcome") != "Running");
+            QVERIFY2(driver.words("outcome") == "Succeeded", qPrintable(driver.words("output")));
+        }
+    }
+
+    void a_line_is_shown_while_its_program_runs() {
+        SKIP_WITHOUT_RUNTIME()
+        WindowDriver driver(own_home());
+        run_source(driver, "sleeper.cu", sleeper);
+        AWAIT(driver.words("output").contains("one line"));
+        QCOMPARE(driver.words("outcome"), "Running");
+    }
+
+    void stop_ends_a_flood() {
+        SKIP_WITHOUT_RUNTIME()
+        WindowDriver driver(own_home());
+        run_source(driver, "flood.cu", flood, "\"<i>two words</i>\"");
+        const auto& output = driver.find<OutputView>("output");
+        AWAIT(output.blockCount() > OutputView::kept_lines / 2);
+        driver.click("stop");
+        AWAIT(driver.words("outcome") == "Stopped");
+        QVERIFY(output.blockCount() <= OutputView::kept_lines);
+        QVERIFY(output.toPlainText().contains("\n<i>two words</i> "));
+        const std::vector<Run>& runs = driver.window().link().runs();
+        AWAIT(!runs.empty() && runs.back().program == "flood.cu" &&
+              runs.back().report->outcome == Outcome::cancelled);
+    }
+
+    void a_compile_error_names_its_line() {
+        SKIP_WITHOUT_RUNTIME()
+        WindowDriver driver(own_home());
+        run_source(driver, "broken.cu", "int main() {\n    return undeclared;\n}\n");
+        AWAIT(driver.words("outcome") == "Compile error");
+        QVERIFY2(driver.words("output").contains("broken.cu:2"), qPrintable(driver.words("output")));
+        QVERIFY(driver.visible("split_bar") == nullptr);
+    }
+
+    void a_stopped_lab_stays_stopped_until_asked() {
+        WindowDriver driver(own_home());
+        driver.find("home_page");
+        QVERIFY(stop_embedded_lab(own_home()));
+        AWAIT(driver.words("away").contains("has stopped"));
+        QVERIFY(!LabAccess::find(own_home()));
+        driver.click("retry");
+        AWAIT(driver.visible("away") == nullptr);
+    }
+
+    void the_theme_is_remembered_and_every_page_fits_a_small_screen() {
+        {
+            WindowDriver driver(own_home());
+            for (const char* page : {"go_home", "go_lab", "go_run", "go_usage"}) {
+                driver.click(page);
+                const QSize least = driver.window().minimumSizeHint();
+                QVERIFY2(least.width() <= 1280 && least.height() <= 660, page);
+            }
+            driver.find<QPushButton>("theme").menu()->actions().back()->trigger();
+        }
+        apply_theme(ThemeChoice::light);
+        const WindowDriver driver(own_home());
+        QVERIFY(colours().window.lightness() < 64);
+    }
+
+    void a_student_signs_in_and_is_offered_no_administration() {
+        TestLab lab;
+        lab.add_node("gpu1");
+        const Home pc = lab.add_agent("pc-1").home();
+        const Person student = lab.admin().call(api::AddPerson{"student1", "Student 1", Role::student});
+        WindowDriver driver(pc);
+        driver.type("code", "not a code");
+        driver.click("sign_in");
+        QVERIFY(driver.words("error").contains("code"));
+
+        driver.type("code", text(lab.admin().call(api::MakeSignInCode{student.id}).code));
+        driver.click("sign_in");
+        QCOMPARE(driver.words("login"), "student1");
+        AWAIT(driver.words("destination").contains("assign"));
+        lab.assign(lab.machine("pc-1"), "gpu1/cpu");
+        AWAIT(driver.words("destination").contains("gpu1/cpu"));
+
+        driver.click("go_lab");
+        for (const char* control : {"assign", "new_pool", "add_pc", "add_server"}) {
+            QVERIFY2(driver.window().findChild<QWidget*>(control) == nullptr, control);
+        }
+        QVERIFY(!driver.find("lab_page").findChild<GrantTile*>()->property("draggable").toBool());
+    }
+
+    void an_admin_enrols_a_pc_and_makes_assigns_and_removes_a_pool() {
+        TestLab lab;
+        lab.add_node("gpu1");
+        WindowDriver driver(lab.admin_home());
+        driver.click("go_lab");
+        driver.click("add_pc");
+        driver.click("copy");
+        driver.click("close");
+        const QString command = QGuiApplication::clipboard()->text();
+        QVERIFY(command.startsWith("warproom agent --join "));
+        TestService agent("agent", lab.home("pc-1"),
+                          {"--name", "pc-1", "--join", command.section(' ', -1).toStdString()});
+        agent.start();
+        AWAIT(driver.pc_cell("pc-1", PcModel::state) == "Online");
+
+        driver.click("new_pool");
+        driver.type("name", "lab-a");
+        driver.click("save");
+        QCOMPARE(driver.words("error"), "Tick at least one device.");
+        driver.find<QListWidget>("devices").item(0)->setCheckState(Qt::Checked);
+        driver.click("save");
+        driver.drop_on_pc("lab-a", "pc-1");
+        AWAIT(driver.pc_cell("pc-1", PcModel::assigned) == "Pool lab-a");
+        driver.choose_for_pc("pc-1", "Unassign");
+        AWAIT(driver.pc_cell("pc-1", PcModel::assigned) == "Not assigned");
+        driver.choose_for_pc("pc-1", "Pool lab-a");
+        AWAIT(driver.pc_cell("pc-1", PcModel::assigned) == "Pool lab-a");
+
+        driver.click("edit_pool");
+        driver.click("remove");
+        QVERIFY(driver.words("error").contains("ends the assignments"));
+        QCOMPARE(lab.admin().call(api::GetLab{}).pools.size(), 1);
+        driver.click("remove");
+        AWAIT(driver.pc_cell("pc-1", PcModel::assigned) == "Not assigned");
+        QVERIFY(lab.admin().call(api::GetLab{}).pools.empty());
+    }
+
+    void the_window_says_when_the_hub_is_away_and_reconnects() {
+        TestLab lab;
+        lab.add_node("gpu1");
+        lab.add_agent("pc-1");
+        WindowDriver driver(lab.admin_home());
+        driver.click("go_lab");
+        lab.hub().kill();
+        QVERIFY(driver.words("away").contains("The hub is away"));
+        driver.drop_on_pc("gpu1/cpu", "pc-1");
+        QVERIFY(driver.words("refusal").contains("nothing was changed"));
+
+        lab.hub().start();
+        AWAIT(driver.visible("away") == nullptr);
+        lab.add_agent("pc-2");
+        AWAIT(driver.pc_cell("pc-2", PcModel::state) == "Online");
+        QCOMPARE(driver.pc_cell("pc-1", PcModel::assigned), "Not assigned");
+    }
+};
+
+QTEST_MAIN(DesktopWindowTest)
+#include "desktop_window_test.moc"

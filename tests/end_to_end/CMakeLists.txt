@@ -1,0 +1,6 @@
+if(NOT TARGET warproom_window_driver OR NOT WARPROOM_WITH_CUDA)
+  return()
+endif()
+
+warproom_test(networked_lab SOURCES test_network.cpp PRIVATE warproom_window_driver TIMEOUT 600)
+warproom_expose_folder(networked_lab_test PRIVATE)
