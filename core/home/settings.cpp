@@ -14,13 +14,17 @@ namespace {
 class SettingsFile {
 public:
     static std::optional<SettingsFile> read(const Path& file) {
-        const auto content = read_file(file);
+        auto content = read_file(file);
         if (!content) {
             return std::nullopt;
         }
         SettingsFile settings(file);
         if (content->find('\0') != std::string::npos) {
             throw settings.broken(1, "this is not UTF-8 text");
+        }
+        // Text pasted from mail or a web page brings non-breaking spaces with it.
+        for (std::size_t at = 0; (at = content->find("\u00A0", at)) != std::string::npos;) {
+            content->replace(at, 2, " ");
         }
         try {
             settings.table_ = toml::parse(*content);
@@ -45,9 +49,13 @@ private:
     explicit SettingsFile(Path file) : file_(std::move(file)) {}
 
     int port() const {
-        const auto number = find("port").value_exact<std::int64_t>().value_or(0);
+        auto number = find("port").value_exact<std::int64_t>().value_or(0);
+        if (const auto quoted = find("port").value_exact<std::string>();
+            quoted && quoted->find_first_not_of("0123456789 ") == std::string::npos) {
+            number = std::strtol(quoted->c_str(), nullptr, 10);
+        }
         if (number < 1 || number > 65535) {
-            throw wrong("port", "a number from 1 to 65535, without quotes");
+            throw wrong("port", "a number from 1 to 65535");
         }
         return static_cast<int>(number);
     }

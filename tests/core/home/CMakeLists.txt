@@ -1,0 +1,1 @@
+warproom_test(home PRIVATE warproom_home)
