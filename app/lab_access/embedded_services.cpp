@@ -6,8 +6,10 @@
 
 #include <poll.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
+#include <thread>
 
 namespace warproom {
 namespace {
@@ -57,6 +59,9 @@ void EmbeddedServices::start_missing() {
     forget_if_ended(agent_, "agent");
     if (!hub_) {
         start_hub();
+        if (node_) {
+            await_devices();
+        }
     }
     start_machines();
 }
@@ -100,6 +105,17 @@ void EmbeddedServices::start_hub() {
         }
     }
     start_on(0);
+}
+
+/// A hub that has started again takes a running node for offline until its next heartbeat.
+void EmbeddedServices::await_devices() const {
+    const SignIn admin = sign_in();
+    HubClient hub(admin.hub, admin.token);
+    const auto deadline = std::chrono::steady_clock::now() + 5s * api::heartbeat_seconds;
+    while (std::ranges::none_of(hub.call(api::GetLab{}).devices, &Device::online) &&
+           std::chrono::steady_clock::now() < deadline) {
+        std::this_thread::sleep_for(50ms);
+    }
 }
 
 void EmbeddedServices::start_machines() {

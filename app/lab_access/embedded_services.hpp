@@ -21,6 +21,7 @@ public:
 private:
     Process start(const std::string& service, std::vector<std::string> arguments) const;
     void start_hub();
+    void await_devices() const;
     void start_machines();
     SignIn sign_in() const;
 

@@ -205,7 +205,7 @@ private:
                 throw Failure(Cause::protocol,
                               "Warproom has been upgraded. Start this command or shell again.");
             }
-            const Admission admission = start_run(
+            Admission admission = start_run(
                 hub_, {.program = program.name, .device = launch_.device, .age_s = age_s}, request.built_for);
             program.run = admission.run;
             if (launch_.name) {
