@@ -1,0 +1,10 @@
+if(NOT TARGET warproom-worker)
+  return()
+endif()
+
+foreach(name embedded_lab lab_commands run)
+  warproom_test(${name} PRIVATE warproom_test_support TIMEOUT 600)
+  add_dependencies(${name}_test warproom)
+endforeach()
+target_compile_definitions(run_test PRIVATE PROBE_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/probe.cu")
+add_dependencies(run_test warproom-cpu-compiler cudart)
