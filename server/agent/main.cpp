@@ -1,6 +1,7 @@
 // The agent of a lab PC: it keeps the PC online at the hub, and vouches for requests made from it.
 
 #include "core/home/settings.hpp"
+#include "core/protocol/json.hpp"
 #include "core/protocol/voucher.hpp"
 #include "gpu/transport/socket.hpp"
 #include "server/machine/membership.hpp"
@@ -24,9 +25,7 @@ Socket listen_for_users(const Home& home) {
 /// Tells the command line of every user here which hub this PC belongs to.
 void publish_hub(const Home& home, const HubAddress& hub) {
     try {
-        const auto known = read_machine_hub(home);
-        if (!known || known->host != hub.host || known->port != hub.port ||
-            known->fingerprint != hub.fingerprint) {
+        if (const auto known = read_machine_hub(home); !known || to_json(*known) != to_json(hub)) {
             write_machine_hub(home, hub);
         }
     } catch (const Failure& failure) {
@@ -54,12 +53,18 @@ void serve(const Service& service, const JoinOptions& options) {
     if (!membership) {
         return;
     }
-    publish_hub(service.home(), membership->hub());
+    HubAddress published = membership->hub();
+    publish_hub(service.home(), published);
     service.announce_ready(membership->enrolment().name);
 
     pollfd watched[] = {{service.stop_descriptor(), POLLIN, 0}, {listener.descriptor(), POLLIN, 0}};
     while (watched[0].revents == 0) {
-        ::poll(watched, std::size(watched), -1);
+        ::poll(watched, std::size(watched), api::heartbeat_seconds * 1000);
+        if (const HubAddress hub = membership->hub();
+            hub.host != published.host || hub.port != published.port) {
+            published = hub;
+            publish_hub(service.home(), published);
+        }
         if (const auto user = listener.accept(0ms)) {
             greet(*user, *membership);
         }

@@ -89,16 +89,11 @@ std::unique_ptr<Membership> Membership::join(const Service& service, MachineKind
         "Get a join code from the hub's admin, and run `warproom " + service.name() + " --join CODE`.";
     std::optional<Stored> stored = load(file);
     if (stored && (!invitation || invitation->hub.fingerprint == stored->hub.fingerprint)) {
-        std::vector addresses{stored->hub};
-        if (invitation &&
-            (invitation->hub.host != stored->hub.host || invitation->hub.port != stored->hub.port)) {
-            addresses.insert(addresses.begin(), invitation->hub);
+        std::unique_ptr<Membership> known(new Membership(file, stored->hub, stored->enrolment));
+        if (invitation && to_json(invitation->hub) != to_json(stored->hub)) {
+            known->offered_ = invitation->hub;
         }
-        std::unique_ptr<Membership> known(new Membership(file, addresses, stored->enrolment));
-        auto failure = known->beat(describe());
-        if (failure && failure->cause() != Cause::not_signed_in && addresses.size() > 1) {
-            failure = known->beat(describe());
-        }
+        const auto failure = known->beat(describe());
         if (!failure || failure->cause() != Cause::not_signed_in) {
             if (!options.name.empty() && options.name != stored->enrolment.name) {
                 log_info("This machine keeps the name that it enrolled under: " + stored->enrolment.name +
@@ -121,16 +116,16 @@ std::unique_ptr<Membership> Membership::join(const Service& service, MachineKind
     }
     store(file, *stored);
     log_info("Joined the hub at " + stored->hub.host + " as " + stored->enrolment.name + ".");
-    std::unique_ptr<Membership> joined(new Membership(file, {stored->hub}, stored->enrolment));
+    std::unique_ptr<Membership> joined(new Membership(file, stored->hub, stored->enrolment));
     joined->is_new_ = true;
     joined->log_change(joined->beat(describe()));
     joined->keep_beating(describe);
     return joined;
 }
 
-Membership::Membership(Path file, std::vector<HubAddress> addresses, api::Enrolment enrolment)
-    : file_(std::move(file)), enrolment_(std::move(enrolment)), addresses_(std::move(addresses)),
-      client_(connect()), hub_time_at_boot_(read_clock(CLOCK_REALTIME) - read_clock(CLOCK_BOOTTIME)) {}
+Membership::Membership(Path file, HubAddress hub, api::Enrolment enrolment)
+    : file_(std::move(file)), enrolment_(std::move(enrolment)), hub_(std::move(hub)), client_(connect()),
+      hub_time_at_boot_(read_clock(CLOCK_REALTIME) - read_clock(CLOCK_BOOTTIME)) {}
 
 void Membership::keep_beating(Describe describe) {
     beating_ = std::jthread([this, describe = std::move(describe)](const std::stop_token& stop) {
@@ -151,11 +146,11 @@ void Membership::keep_beating(Describe describe) {
 
 HubAddress Membership::hub() const {
     const std::scoped_lock lock(mutex_);
-    return addresses_.front();
+    return hub_;
 }
 
-HubClient Membership::connect() const {
-    HubClient client(hub(), enrolment_.token);
+HubClient Membership::connect(const HubAddress& address) const {
+    HubClient client(address, enrolment_.token);
     // Whatever fails is sent again, and a silent hub must not keep the service from stopping.
     client.set_patience(3s);
     return client;
@@ -165,23 +160,35 @@ Timestamp Membership::hub_now() const {
     return hub_time_at_boot_ + read_clock(CLOCK_BOOTTIME);
 }
 
+/// Any answer will do: only the pinned hub can give one.
+bool Membership::moves_to_offered(const api::Heartbeat& heartbeat) {
+    HubClient client = connect(*offered_);
+    try {
+        client.call(heartbeat);
+    } catch (const Failure& failure) {
+        if (failure.cause() == Cause::unreachable || failure.cause() == Cause::wrong_certificate) {
+            return false;
+        }
+    }
+    store(file_, {*offered_, enrolment_});
+    client_ = std::move(client);
+    const std::scoped_lock lock(mutex_);
+    hub_ = *offered_;
+    return true;
+}
+
 std::optional<Failure> Membership::beat(const api::Heartbeat& heartbeat) {
     try {
+        if (offered_ && moves_to_offered(heartbeat)) {
+            log_info("The hub is now at " + offered_->host + ", port " + std::to_string(offered_->port) +
+                     ".");
+            offered_.reset();
+        }
         const Timestamp now = client_.call(heartbeat).now;
         hub_time_at_boot_ = now - read_clock(CLOCK_BOOTTIME);
-        if (addresses_.size() > 1) {
-            store(file_, {hub(), enrolment_});
-            const std::scoped_lock lock(mutex_);
-            addresses_.resize(1);
-        }
+        offered_.reset();
         return std::nullopt;
     } catch (const Failure& failure) {
-        if (addresses_.size() > 1) {
-            std::unique_lock lock(mutex_);
-            std::ranges::reverse(addresses_);
-            lock.unlock();
-            client_ = connect();
-        }
         return failure;
     }
 }
@@ -192,7 +199,7 @@ void Membership::log_change(const std::optional<Failure>& failure) {
         return;
     }
     if (failure) {
-        log_warning(std::string("The hub is not taking heartbeats; they go on. ") + failure->what());
+        log_warning(std::string("Out of touch with the hub, and trying again. ") + failure->what());
     } else {
         log_info("The hub is back.");
     }

@@ -34,14 +34,16 @@ public:
     const api::Enrolment& enrolment() const { return enrolment_; }
     HubAddress hub() const;
     /// Signed in as this machine.
-    HubClient connect() const;
+    HubClient connect() const { return connect(hub()); }
     /// This machine's own clock, until the hub has answered once.
     Timestamp hub_now() const;
 
 private:
-    Membership(Path file, std::vector<HubAddress> addresses, api::Enrolment enrolment);
+    Membership(Path file, HubAddress hub, api::Enrolment enrolment);
 
     void keep_beating(Describe describe);
+    HubClient connect(const HubAddress& address) const;
+    bool moves_to_offered(const api::Heartbeat& heartbeat);
     /// Empty if the hub took it.
     std::optional<Failure> beat(const api::Heartbeat& heartbeat);
     void log_change(const std::optional<Failure>& failure);
@@ -49,8 +51,10 @@ private:
     Path file_;
     api::Enrolment enrolment_;
     mutable std::mutex mutex_;
-    /// The one in use first. There are two while it is unknown whether a code's or the stored one is right.
-    std::vector<HubAddress> addresses_;
+    HubAddress hub_;
+    /// Another address for the same hub, from a join code. It may be newer or older, so it has to prove
+    /// itself.
+    std::optional<HubAddress> offered_;
     HubClient client_;
     std::atomic<double> hub_time_at_boot_;
     bool is_new_ = false;
