@@ -18,10 +18,6 @@ inline QJsonValue json_of(const Captured& result) {
     return QJsonDocument::fromJson(QByteArray::fromStdString(result.output)).object();
 }
 
-inline bool mentions(const std::string& text, const std::string& part) {
-    return text.find(part) != std::string::npos;
-}
-
 /// Waits for a line on the process's piped stdout. Empty if it ends first.
 inline std::string read_line(Process& process) {
     std::string line;
