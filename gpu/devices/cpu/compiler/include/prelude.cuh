@@ -19,3 +19,61 @@
 // clang would ignore it, and host and device would each have a variable of their own.
 #undef __managed__
 #define __managed__ _Pragma("GCC error \"the CPU device does not support __managed__ variables\"")
+
+// clang declares these and does not define them.
+static __device__ inline double nan(const char*) {
+    return __builtin_nan("");
+}
+static __device__ inline float nanf(const char*) {
+    return __builtin_nanf("");
+}
+
+// Loads and stores with hints for a GPU's caches.
+#define WARPROOM_HINTED_LOAD(name)                                                                           \
+    template <class Value>                                                                                   \
+    __device__ inline Value name(const Value* address) {                                                     \
+        asm volatile("" ::: "memory");                                                                       \
+        return *address;                                                                                     \
+    }
+#define WARPROOM_HINTED_STORE(name)                                                                          \
+    template <class Value, class Given>                                                                      \
+    __device__ inline void name(Value* address, Given value) {                                               \
+        *address = value;                                                                                    \
+    }
+WARPROOM_HINTED_LOAD(__ldca)
+WARPROOM_HINTED_LOAD(__ldcg)
+WARPROOM_HINTED_LOAD(__ldcs)
+WARPROOM_HINTED_LOAD(__ldcv)
+WARPROOM_HINTED_LOAD(__ldlu)
+WARPROOM_HINTED_STORE(__stcg)
+WARPROOM_HINTED_STORE(__stcs)
+WARPROOM_HINTED_STORE(__stwb)
+WARPROOM_HINTED_STORE(__stwt)
+
+__device__ inline unsigned short __usAtomicCAS(unsigned short* address, unsigned short expected,
+                                               unsigned short value) {
+    __atomic_compare_exchange_n(address, &expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+    return expected;
+}
+
+// A GPU has these from compute capability 8.0 on, but a course's kernels should run at home too.
+#define WARPROOM_REDUCTION(Value, operation, type)                                                           \
+    __device__ inline Value __reduce_##operation##_sync(unsigned lanes, Value value) {                       \
+        asm volatile("redux.sync." #operation "." #type " %0, %0, %1;" : "+r"(value) : "r"(lanes));          \
+        return value;                                                                                        \
+    }
+WARPROOM_REDUCTION(int, add, s32)
+#ifdef __CUDA_ARCH__
+WARPROOM_REDUCTION(int, min, s32)
+WARPROOM_REDUCTION(int, max, s32)
+WARPROOM_REDUCTION(unsigned, add, u32)
+WARPROOM_REDUCTION(unsigned, min, u32)
+WARPROOM_REDUCTION(unsigned, max, u32)
+WARPROOM_REDUCTION(unsigned, and, b32)
+WARPROOM_REDUCTION(unsigned, or, b32)
+WARPROOM_REDUCTION(unsigned, xor, b32)
+#endif
+
+#undef WARPROOM_HINTED_LOAD
+#undef WARPROOM_HINTED_STORE
+#undef WARPROOM_REDUCTION

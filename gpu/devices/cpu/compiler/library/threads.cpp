@@ -74,6 +74,11 @@ void* kernel_dynamic_shared() {
     return context().dynamic_shared;
 }
 
+/// PTX addresses shared memory by the low half of its addresses.
+void* kernel_shared_address(U32 low) {
+    return reinterpret_cast<void*>((reinterpret_cast<U64>(context().shared) - 1) >> 32 << 32 | low);
+}
+
 void kernel_check_stack(const char* stack_pointer) {
     if (stack_pointer < context().stack_limit) {
         context().services.overflow_stack(context());
@@ -225,6 +230,22 @@ U64 nvvm_match_all_sync_i32p(U32 lanes, U32 value) {
 }
 U64 nvvm_match_all_sync_i64p(U32 lanes, U64 value) {
     return match_all(lanes, value);
+}
+
+void ptx_bar(U32 number) {
+    barrier(number, 0, false);
+}
+void ptx_bar_warp(U32 lanes) {
+    nvvm_bar_warp_sync(lanes);
+}
+U32 ptx_vote_ballot_b32(bool vote, U32 lanes) {
+    return nvvm_vote_ballot_sync(lanes, vote);
+}
+bool ptx_vote_all_pred(bool vote, U32 lanes) {
+    return nvvm_vote_all_sync(lanes, vote);
+}
+bool ptx_vote_any_pred(bool vote, U32 lanes) {
+    return nvvm_vote_any_sync(lanes, vote);
 }
 
 #define SHUFFLE(mode)                                                                                        \
