@@ -20,7 +20,7 @@ ChartView::ChartView(const char* name, const QString& description)
     viewport()->setMouseTracking(true);
     chart()->legend()->hide();
     chart()->setBackgroundVisible(false);
-    chart()->setMargins({0, space::tight, space::tight, 0});
+    chart()->setMargins({0, space::small, space::medium, 0});
     chart()->layout()->setContentsMargins(0, 0, 0, 0);
 }
 

@@ -76,7 +76,7 @@ void SplitChart::add_time_axis() {
         const QString time = in_seconds ? tr("%L1 s").arg(value) : tr("%L1 ms").arg(value * 1000);
         labels.emplace_back(value, shares_ ? Wording::percent(value) : time);
     }
-    add_axis(Qt::AlignLeft, steps * step * 1.02, labels);
+    add_axis(Qt::AlignLeft, steps * step, labels);
 }
 
 void SplitChart::draw() {

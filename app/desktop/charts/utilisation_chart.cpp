@@ -85,7 +85,7 @@ void UtilisationChart::draw() {
     for (const double fraction : {0.0, 0.25, 0.5, 0.75, 1.0}) {
         percentages.emplace_back(fraction, Wording::percent(fraction));
     }
-    add_axis(Qt::AlignLeft, 1.02, percentages);
+    add_axis(Qt::AlignLeft, 1, percentages);
     add_axis(Qt::AlignBottom, utilisation_.to - utilisation_.from, time_labels());
 
     for (std::size_t device = 0; device < utilisation_.series.size(); ++device) {

@@ -19,6 +19,16 @@ Grant read_grant(const QMimeData& data) {
     return {read_id<PoolId>(data, pool_type), read_id<DeviceId>(data, device_type)};
 }
 
+const Assignment* assignment_of_seated(const api::Lab& lab, const Machine& pc) {
+    for (const Assignment& assignment : lab.assignments) {
+        const Person* person = assignment.person ? find_by_id(lab.people, *assignment.person) : nullptr;
+        if (person != nullptr && person->login == pc.seated) {
+            return &assignment;
+        }
+    }
+    return nullptr;
+}
+
 } // namespace
 
 std::unique_ptr<QMimeData> to_mime_data(const Grant& grant) {
@@ -65,6 +75,13 @@ RecordModel::Cell PcModel::state_cell(const api::Lab& lab, const Machine& pc) {
 
 RecordModel::Cell PcModel::assigned_cell(const api::Lab& lab, const Machine& pc) {
     const Assignment* assignment = assignment_of(lab, pc.id);
+    if (const Assignment* own = assignment == nullptr ? assignment_of_seated(lab, pc) : nullptr) {
+        return {.text = Wording::grant(lab, *own),
+                .icon = "person",
+                .faint = true,
+                .tooltip =
+                    tr("This PC is not assigned, so the assignment of %1 counts.").arg(text(*pc.seated))};
+    }
     if (assignment == nullptr) {
         return {.text = tr("Not assigned"),
                 .faint = true,

@@ -1,11 +1,18 @@
 #include "app/desktop/pages/home_page.hpp"
 
+#include "app/desktop/pages/lab_dialogs.hpp"
 #include "app/desktop/widgets/run_panel.hpp"
 #include "app/desktop/widgets/tiles.hpp"
 
+#include <QMenu>
 #include <QSysInfo>
 
 namespace warproom::desktop {
+namespace {
+
+constexpr int aside_width = 400;
+
+} // namespace
 
 HomePage::HomePage(LabLink& link)
     : Page(link, tr("Welcome to Warproom"), tr("Run CUDA programs on the lab’s devices, from this machine.")),
@@ -15,7 +22,10 @@ HomePage::HomePage(LabLink& link)
     work->addWidget(panel_, 1);
     auto* columns = make_row(space::large);
     columns->addLayout(work, 1);
-    columns->addWidget(make_machine_card());
+    auto* aside = make_column(space::large);
+    aside->addWidget(make_machine_card(), 1);
+    aside->addWidget(make_terminal_card());
+    columns->addLayout(aside);
     body().addLayout(columns, 1);
     refresh_on(&LabLink::lab_changed);
 }
@@ -49,7 +59,7 @@ QWidget* HomePage::make_invitation() {
 
 QWidget* HomePage::make_machine_card() {
     auto* card = new Card(tr("This machine"));
-    card->setFixedWidth(400);
+    card->setFixedWidth(aside_width);
     const bool embedded = link().identity().embedded;
     auto* names = make_column(1);
     names->addWidget(make_line(QSysInfo::machineHostName(), "strong"));
@@ -62,9 +72,43 @@ QWidget* HomePage::make_machine_card() {
     destination_->setObjectName("destination");
     card->body().addLayout(machine);
     card->body().addWidget(destination_);
+    card->body().addWidget(assign_self_, 0, Qt::AlignLeft);
+    offer_self_assignment();
     card->body().addSpacing(space::tight);
     card->body().addWidget(make_label(embedded ? tr("Its devices") : tr("The lab’s devices"), "caption"));
     card->body().addWidget(make_scrolling(devices_), 1);
+    return card;
+}
+
+// An instructor's own machine is seldom a lab PC, so there may be no row to drop a device on.
+void HomePage::offer_self_assignment() {
+    auto* menu = new QMenu(assign_self_);
+    assign_self_->setMenu(menu);
+    assign_self_->hide();
+    connect(menu, &QMenu::aboutToShow, this, [this, menu] {
+        menu->clear();
+        LabDialogs::offer_grants(*menu, link().lab(), [this](const Grant& grant) {
+            link().ask(api::Assign{.person = link().identity().person.id,
+                                   .pool = grant.pool,
+                                   .device = grant.device},
+                       this);
+        });
+    });
+}
+
+QWidget* HomePage::make_terminal_card() {
+    auto* card = new Card(tr("In a terminal"));
+    card->setFixedWidth(aside_width);
+    card->body().setSpacing(space::tight + 2);
+    for (const auto& [command, purpose] :
+         {std::pair{"warproom run FILE.cu", tr("Compile your own program and run it")},
+          {"warproom shell", tr("Use nvcc, make and ./a.out as usual")}}) {
+        QLabel* code = make_label(command, "code");
+        code->setTextInteractionFlags(Qt::TextSelectableByMouse);
+        card->body().addSpacing(space::tight);
+        card->body().addWidget(make_line(purpose, "caption"));
+        card->body().addWidget(code);
+    }
     return card;
 }
 
@@ -95,18 +139,21 @@ void HomePage::ask_where_runs_go() {
     if (link().state() != LabLink::State::connected || std::exchange(asking_, true)) {
         return;
     }
-    const auto tell = [this](const QString& words) {
+    const auto on_reply = [this](const api::BuildTarget& target) {
         asking_ = false;
-        destination_->setText(words);
+        assign_self_->hide();
+        destination_->setText(tr("Your runs go to %1.").arg(text(target.description)));
     };
-    link().ask(
-        api::GetBuildTarget{}, this,
-        [tell](const api::BuildTarget& target) {
-            tell(tr("Your runs go to %1.").arg(text(target.description)));
-        },
-        [tell](const Failure& failure) {
-            tell(failure.cause() == Cause::unreachable ? QString() : failure.what());
-        });
+    link().ask(api::GetBuildTarget{}, this, on_reply, [this](const Failure& failure) {
+        asking_ = false;
+        const bool can_help_self = failure.cause() == Cause::unassigned && role() != Role::student;
+        assign_self_->setVisible(can_help_self && !tiles_.empty());
+        if (can_help_self) {
+            destination_->setText(tr("No device is assigned to you or to this machine yet."));
+        } else if (failure.cause() != Cause::unreachable) {
+            destination_->setText(failure.what());
+        }
+    });
 }
 
 } // namespace warproom::desktop

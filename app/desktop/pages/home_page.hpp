@@ -19,10 +19,13 @@ public:
 private:
     QWidget* make_invitation();
     QWidget* make_machine_card();
+    static QWidget* make_terminal_card();
+    void offer_self_assignment();
     void ask_where_runs_go();
 
     RunPanel* panel_;
     QLabel* destination_ = make_paragraph({}, "");
+    QPushButton* assign_self_ = make_button(tr("Assign to myself"), "assign_self", "menu");
     QVBoxLayout* devices_ = make_column(space::small);
     std::vector<DeviceTile*> tiles_;
     std::optional<std::vector<DeviceId>> shown_devices_;

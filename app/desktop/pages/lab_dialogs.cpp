@@ -6,6 +6,7 @@
 #include <QGuiApplication>
 #include <QLineEdit>
 #include <QListWidget>
+#include <QMenu>
 #include <QPlainTextEdit>
 
 namespace warproom::desktop {
@@ -18,6 +19,7 @@ QListWidget* make_device_list(const api::Lab& lab, const Pool* pool) {
     list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     for (const Device& device : lab.devices) {
         auto* item = new QListWidgetItem(text(device.label + "  ·  " + device.description.name), list);
+        item->setSizeHint({0, list->fontMetrics().height() + 18});
         item->setData(Qt::UserRole, static_cast<qlonglong>(number(device.id)));
         const bool member = pool != nullptr && std::ranges::count(pool->devices, device.id) > 0;
         item->setCheckState(member ? Qt::Checked : Qt::Unchecked);
@@ -61,6 +63,22 @@ QPushButton* make_remove_button(LabLink& link, PoolId pool, Dialog* dialog) {
 }
 
 } // namespace
+
+void LabDialogs::offer_grants(QMenu& menu, const api::Lab& lab,
+                              const std::function<void(const Grant&)>& on_choice) {
+    const auto offer = [&](const QString& icon, QString name, const Grant& grant) {
+        // A lone ampersand would mark a shortcut key.
+        menu.addAction(themed_icon(icon), name.replace('&', "&&"), &menu, [=] { on_choice(grant); });
+    };
+    for (const Pool& pool : lab.pools) {
+        offer("pool", Wording::grant(lab, {.pool = pool.id}), {.pool = pool.id});
+    }
+    for (const Device& device : lab.devices) {
+        offer(device.description.kind == DeviceKind::cpu ? "cpu" : "gpu",
+              device.online ? text(device.label) : tr("%1 (offline)").arg(text(device.label)),
+              {.device = device.id});
+    }
+}
 
 void LabDialogs::edit_pool(LabLink& link, std::optional<PoolId> id, QWidget* parent) {
     const Pool* pool = id ? find_by_id(link.lab().pools, *id) : nullptr;

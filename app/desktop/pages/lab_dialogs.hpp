@@ -1,12 +1,16 @@
 #pragma once
 
 #include "app/desktop/lab_link.hpp"
+#include "app/desktop/models/pc_model.hpp"
 
 #include <QCoreApplication>
 
+class QMenu;
+
 namespace warproom::desktop {
 
-/// The lab page's dialogs. Each opens over `parent`, returns at once and deletes itself.
+/// The dialogs and menus that change the lab. A dialog opens over `parent`, returns at once and deletes
+/// itself.
 class LabDialogs {
     Q_DECLARE_TR_FUNCTIONS(LabDialogs)
 
@@ -15,6 +19,9 @@ public:
     static void edit_pool(LabLink& link, std::optional<PoolId> id, QWidget* parent);
     /// Shows the command that enrols a machine.
     static void show_join_code(LabLink& link, MachineKind kind, QWidget* parent);
+    /// Adds an entry for each pool and each device.
+    static void offer_grants(QMenu& menu, const api::Lab& lab,
+                             const std::function<void(const Grant&)>& on_choice);
 };
 
 } // namespace warproom::desktop

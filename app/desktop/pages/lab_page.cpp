@@ -9,14 +9,6 @@
 #include <QStackedLayout>
 
 namespace warproom::desktop {
-namespace {
-
-/// In a menu, a lone ampersand would mark a shortcut key.
-QString menu_text(QString plain) {
-    return plain.replace('&', "&&");
-}
-
-} // namespace
 
 LabPage::LabPage(LabLink& link) : Page(link, tr("Lab"), {}), pcs_(new PcModel(this)) {
     auto* servers = new Card(tr("GPU servers"));
@@ -68,17 +60,20 @@ QWidget* LabPage::make_pc_card() {
     pc_stack_->addWidget(table_);
     setFocusProxy(table_);
     if (!may_assign()) {
+        // The hub keeps these from a student, and "Nobody" or "Not assigned" would be untrue.
+        table_->hideColumn(PcModel::seated);
+        table_->hideColumn(PcModel::assigned);
         return card;
     }
 
     assign_menu_ = new QMenu(this);
     assign_menu_->setObjectName("assign_menu");
     connect(assign_menu_, &QMenu::aboutToShow, this, &LabPage::fill_assign_menu);
-    QPushButton* button = make_button(tr("Assign"), "assign", "menu");
+    QPushButton* button = make_button(tr("Assign selected"), "assign", "menu");
     button->setMenu(assign_menu_);
     assign_controls_ = new QWidget;
     auto* controls = make_row(space::medium, assign_controls_);
-    controls->addWidget(make_label(tr("Drag a device or pool onto a PC, or select PCs and"), "caption"));
+    controls->addWidget(make_label(tr("Drag a device or a pool onto a PC"), "caption"));
     controls->addWidget(button);
     card->header().addWidget(assign_controls_);
 
@@ -165,7 +160,7 @@ void LabPage::arrange_servers() {
             continue;
         }
         auto* heading = make_row(space::small);
-        heading->setContentsMargins(0, servers_->isEmpty() ? 0 : space::small, 0, 0);
+        heading->setContentsMargins(0, servers_->count() == 0 ? 0 : space::small, 0, 0);
         heading->addWidget(make_picture(themed_icon("server"), 16));
         heading->addWidget(make_line(text(server.name), "reading"));
         heading->addStretch();
@@ -202,7 +197,7 @@ void LabPage::arrange_pools() {
     }
     if (pools_->count() == 0) {
         pools_->addWidget(new EmptyState("pool", tr("No pools yet"),
-                                         tr("A pool is a group of devices that share the runs sent to it.")));
+                                         tr("The devices of a pool share the runs sent to it.")));
     } else {
         pools_->addStretch(1);
     }
@@ -226,17 +221,7 @@ void LabPage::fill_assign_menu() {
             ->setEnabled(false);
         return;
     }
-    const auto offer = [&](const QString& icon, const QString& name, const Grant& grant) {
-        assign_menu_->addAction(themed_icon(icon), menu_text(name), this, [=, this] { assign(pcs, grant); });
-    };
-    for (const Pool& pool : lab.pools) {
-        offer("pool", Wording::grant(lab, {.pool = pool.id}), {.pool = pool.id});
-    }
-    for (const Device& device : lab.devices) {
-        offer(device.description.kind == DeviceKind::cpu ? "cpu" : "gpu",
-              device.online ? text(device.label) : tr("%1 (offline)").arg(text(device.label)),
-              {.device = device.id});
-    }
+    LabDialogs::offer_grants(*assign_menu_, lab, [this, pcs](const Grant& grant) { assign(pcs, grant); });
     assign_menu_->addSeparator();
     assign_menu_->addAction(tr("Unassign"), this, [this, pcs] { unassign(pcs); })
         ->setEnabled(

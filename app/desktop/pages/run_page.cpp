@@ -89,6 +89,7 @@ QWidget* RunPage::make_program_card() {
 void RunPage::add_program(const Example& program, const QString& icon) {
     programs_.push_back(program);
     auto* item = new QListWidgetItem(themed_icon(icon), program.title, list_);
+    item->setSizeHint({0, fontMetrics().height() + 20});
     item->setToolTip(plain_tooltip(program.file));
 }
 

@@ -17,7 +17,6 @@ OutputView::OutputView() {
     setReadOnly(true);
     setUndoRedoEnabled(false);
     setTabChangesFocus(true);
-    setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
     flush_timer_.setSingleShot(true);
     flush_timer_.setInterval(shortest_pause_ms);
     connect(&flush_timer_, &QTimer::timeout, this, &OutputView::flush);

@@ -66,7 +66,9 @@ QPushButton* Rail::make_theme_button(const Home& home) {
         action->setChecked(choice == remembered);
         group->addAction(action);
     }
-    button->setMenu(menu);
+    // With setMenu, the style would indent this button unlike its neighbours.
+    connect(button, &QPushButton::clicked, menu,
+            [menu, button] { menu->popup(button->mapToGlobal(button->rect().topRight())); });
     return button;
 }
 

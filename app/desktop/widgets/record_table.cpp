@@ -25,6 +25,15 @@ public:
         collator_.setNumericMode(true);
     }
 
+    // The style's own arrow sits far from its title, and takes room in every column.
+    QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
+        QVariant title = QSortFilterProxyModel::headerData(section, orientation, role);
+        if (role == Qt::DisplayRole && orientation == Qt::Horizontal && section == sortColumn()) {
+            title = title.toString() + (sortOrder() == Qt::AscendingOrder ? " ↑" : " ↓");
+        }
+        return title;
+    }
+
 protected:
     bool lessThan(const QModelIndex& left, const QModelIndex& right) const override {
         const QVariant key = left.data(sortRole());
@@ -89,6 +98,8 @@ RecordTable::RecordTable(RecordModel& records, const char* name, std::initialize
 
     QHeaderView& header = *horizontalHeader();
     header.setHighlightSections(false);
+    header.setSortIndicatorShown(false);
+    header.setMinimumSectionSize(60);
     header.setMaximumSectionSize(200);
     header.setResizeContentsPrecision(50);
     header.setSectionResizeMode(QHeaderView::ResizeToContents);

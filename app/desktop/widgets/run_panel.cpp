@@ -14,9 +14,14 @@ namespace warproom::desktop {
 /// One run's time as a bar from left to right, over the figures.
 class SplitBar : public QWidget {
 public:
-    SplitBar() : figures_(make_row(space::large + 2, this)) {
+    SplitBar()
+        : caption_(make_label(RunPanel::tr("Where the time went"), "strong")),
+          figures_(make_row(space::large + 2)) {
         setObjectName("split_bar");
-        figures_->setContentsMargins(0, bar_height + space::small, 0, 0);
+        auto* column = make_column(0, this);
+        column->addWidget(caption_);
+        column->addSpacing(bar_height + 2 * space::small);
+        column->addLayout(figures_);
     }
 
     void set_report(const RunReport& report) {
@@ -41,6 +46,7 @@ protected:
     void paintEvent(QPaintEvent* /*event*/) override {
         QPainter painter(this);
         painter.setRenderHint(QPainter::Antialiasing);
+        painter.translate(0, caption_->height() + space::small);
         QPainterPath whole;
         whole.addRoundedRect(QRectF(0, 0, width(), bar_height), 5, 5);
         double left = 0;
@@ -56,6 +62,7 @@ protected:
 private:
     static constexpr int bar_height = 16;
 
+    QLabel* caption_;
     QHBoxLayout* figures_;
     TimeParts parts_;
     double total_ = 0;

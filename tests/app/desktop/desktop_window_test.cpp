@@ -144,7 +144,7 @@ private slots:
                 const QSize least = driver.window().minimumSizeHint();
                 QVERIFY2(least.width() <= 1280 && least.height() <= 660, page);
             }
-            driver.find<QPushButton>("theme").menu()->actions().back()->trigger();
+            driver.find("theme").findChild<QMenu*>()->actions().back()->trigger();
         }
         apply_theme(ThemeChoice::light);
         const WindowDriver driver(own_home());
@@ -210,6 +210,17 @@ private slots:
         driver.click("remove");
         AWAIT(driver.pc_cell("pc-1", PcModel::assigned) == "Not assigned");
         QVERIFY(lab.admin().call(api::GetLab{}).pools.empty());
+    }
+
+    void an_admin_with_no_device_assigns_one_to_themselves() {
+        TestLab lab;
+        lab.add_node("gpu1");
+        WindowDriver driver(lab.admin_home());
+        QMenu& menu = *driver.find<QPushButton>("assign_self").menu();
+        menu.popup({});
+        QTest::mouseClick(&menu, Qt::LeftButton, {}, menu.actionGeometry(menu.actions().front()).center());
+        AWAIT(driver.words("destination").contains("gpu1/cpu"));
+        QVERIFY(driver.visible("assign_self") == nullptr);
     }
 
     void the_window_says_when_the_hub_is_away_and_reconnects() {
