@@ -102,7 +102,7 @@ std::optional<Interruptions::Signal> Interruptions::take() const {
 
 Child::Child(Command command) : process_(start(std::move(command))) {}
 
-Ending Child::wait(const Interruptions& interruptions, std::optional<double> time_limit_s, Keys keys) {
+Ending Child::wait(const Interruptions& interruptions, std::optional<double> time_limit_s, Kind kind) {
     Ending ending;
     for (;;) {
         pollfd watched[]{{process_.exit_descriptor(), POLLIN, 0}, {interruptions.descriptor(), POLLIN, 0}};
@@ -110,9 +110,10 @@ Ending Child::wait(const Interruptions& interruptions, std::optional<double> tim
         ::poll(watched, 2, static_cast<int>(std::ceil(left_s * 1000)));
 
         if (const auto signal = interruptions.take();
-            signal && (keys == Keys::cancel || !signal->from_terminal)) {
+            signal && (kind == Kind::program || !signal->from_terminal)) {
             ending.interruption = signal->number;
-            end_family(Outcome::cancelled, signal->from_terminal ? 0 : signal->number);
+            const int passed_on = kind == Kind::interactive_shell ? SIGHUP : signal->number;
+            end_family(Outcome::cancelled, signal->from_terminal ? 0 : passed_on);
             break;
         }
         if (watched[0].revents != 0) {
@@ -148,10 +149,11 @@ void Child::end_family(Outcome reason, int first_signal) {
     reap_orphans();
 }
 
+/// Leaves alone the children of other threads, which wait for their own.
 void Child::reap_orphans() const {
     for (;;) {
         siginfo_t ended{};
-        if (::waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid == 0 ||
+        if (::waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT | __WNOTHREAD) != 0 || ended.si_pid == 0 ||
             ended.si_pid == id()) {
             return;
         }

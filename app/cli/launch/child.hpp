@@ -37,9 +37,10 @@ struct Ending {
 /// A child that shares our terminal and process group, so it can read the keyboard and Ctrl-Z works.
 class Child {
 public:
-    enum class Keys {
-        cancel,       ///< Ctrl-C ends it, even if it does not want to
-        left_to_child ///< a shell or debugger has its own use for Ctrl-C
+    enum class Kind {
+        program,           ///< Ctrl-C ends it, even if it does not want to
+        script,            ///< may run a debugger, which has its own use for Ctrl-C
+        interactive_shell, ///< as a script, and ended as by closing its terminal
     };
 
     explicit Child(Command command);
@@ -48,7 +49,7 @@ public:
 
     /// When it is interrupted or runs out of time, it is ended together with all that it started.
     Ending wait(const Interruptions& interruptions, std::optional<double> time_limit_s = std::nullopt,
-                Keys keys = Keys::cancel);
+                Kind kind = Kind::program);
 
     /// `cancelled` or `time_limit` from the moment that we begin to end it, else `ok`. For any thread.
     Outcome cut_short() const { return cut_short_; }

@@ -84,7 +84,7 @@ Admission start_run(HubLink& hub, api::StartRun request, std::optional<DeviceKin
             throw;
         }
         hub.call(api::GetBuildTarget{}); // with no device of the other kind either, this says so
-        throw Failure(Cause::no_device, failure.what() + (" " + mismatch) + remedy);
+        throw Failure(Cause::no_device, mismatch + remedy + " " + failure.what());
     }
 }
 
@@ -108,10 +108,9 @@ public:
     ~Launcher() { stop(); }
 
     int wait(const Interruptions& interruptions) {
-        const Ending ending = child_.wait(interruptions, launch_.time_limit_s,
-                                          launch_.name ? Child::Keys::cancel : Child::Keys::left_to_child);
+        const Ending ending = child_.wait(interruptions, launch_.time_limit_s, launch_.kind);
         stop();
-        if (launch_.name) {
+        if (is_run()) {
             record_child(ending);
         }
         if (ending.timed_out) {
@@ -121,12 +120,13 @@ public:
         if (ending.interruption != 0) {
             return exit_by_signal(ending.interruption);
         }
-        if (launch_.name && !ending.status.code && ending.status.signal != SIGPIPE) {
+        if (is_run() && !ending.status.code && ending.status.signal != SIGPIPE) {
             say("The program " + ending.status.describe() + ".");
         }
         // A script that goes on to succeed has dealt with the failure itself.
         const bool lab_failed = lab_failed_child_ || (lab_failed_last_ && !ending.status.succeeded());
-        return lab_failed && !launch_.interactive ? exit_not_run : ending.status.shell_status();
+        return lab_failed && launch_.kind != Child::Kind::interactive_shell ? exit_not_run
+                                                                            : ending.status.shell_status();
     }
 
 private:
@@ -140,7 +140,8 @@ private:
         return command;
     }
 
-    bool is_run_child(const Program& program) const { return launch_.name && program.id == child_.id(); }
+    bool is_run() const { return launch_.kind == Child::Kind::program; }
+    bool is_run_child(const Program& program) const { return is_run() && program.id == child_.id(); }
 
     void accept_programs() {
         for (;;) {
@@ -196,7 +197,7 @@ private:
 
     AdmissionReply admit(Program& program, const AdmissionRequest& request, double age_s) {
         any_program_ = true;
-        program.name = is_run_child(program) ? *launch_.name : Path(request.program).filename().string();
+        program.name = is_run_child(program) ? launch_.name : Path(request.program).filename().string();
         if (program.name.empty()) {
             program.name = "program";
         }
@@ -208,7 +209,7 @@ private:
             Admission admission = start_run(
                 hub_, {.program = program.name, .device = launch_.device, .age_s = age_s}, request.built_for);
             program.run = admission.run;
-            if (launch_.name) {
+            if (is_run()) {
                 const bool is_cpu = admission.device.ends_with("/cpu");
                 say("running on " + admission.device + (is_cpu ? " (CPU device)" : " (GPU)"));
             }
@@ -235,7 +236,7 @@ private:
             }
         }
         if (!any_program_) {
-            hub_.report(std::nullopt, *launch_.name, complete({}, ending, child_.cut_short()));
+            hub_.report(std::nullopt, launch_.name, complete({}, ending, child_.cut_short()));
         }
     }
 

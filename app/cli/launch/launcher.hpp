@@ -7,11 +7,10 @@ namespace warproom::cli {
 
 struct Launch {
     Command command;
-    /// What the run is called when the command is itself the program. Empty for a shell.
-    std::optional<std::string> name;
+    Child::Kind kind = Child::Kind::program;
+    std::string name; ///< of the run, when the command is itself the program
     DevicePreference device = DevicePreference::automatic;
     std::optional<double> time_limit_s;
-    bool interactive = false;
 };
 
 /// Runs the command as the launcher of data_path.hpp: every CUDA program in it is given a device, and the

@@ -127,12 +127,12 @@ int compile_and_run(Request& request) {
     const Interruptions interruptions;
     const Compiled compiled = compile(build, home, interruptions);
     if (const int signal = compiled.interruption; signal != 0) {
-        hub.report(std::nullopt, *request.launch.name, {.outcome = Outcome::cancelled});
+        hub.report(std::nullopt, request.launch.name, {.outcome = Outcome::cancelled});
         return exit_by_signal(signal);
     }
     if (!compiled.program) {
-        hub.report(std::nullopt, *request.launch.name, {.outcome = Outcome::compile_error});
-        say(*request.launch.name + " did not compile.");
+        hub.report(std::nullopt, request.launch.name, {.outcome = Outcome::compile_error});
+        say(request.launch.name + " did not compile.");
         return exit_not_run;
     }
     request.launch.command.program = *compiled.program;

@@ -106,11 +106,11 @@ int shell(const std::vector<std::string>& arguments) {
 
     HubLink hub(Home::current());
     const auto target = find_target(hub, what.device);
-    what.interactive = !script && ::isatty(STDIN_FILENO) != 0;
+    const bool interactive = !script && ::isatty(STDIN_FILENO) != 0;
+    what.kind = interactive ? Child::Kind::interactive_shell : Child::Kind::script;
     what.command = shell_command(script, compiler_environment(target));
     if (target) {
-        say("programs in this shell run on " + describe(*target) +
-            (what.interactive ? "; 'exit' leaves it" : ""));
+        say("programs in this shell run on " + describe(*target) + (interactive ? "; 'exit' leaves it" : ""));
     }
     return launch(hub, Interruptions(), what);
 }

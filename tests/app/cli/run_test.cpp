@@ -218,6 +218,19 @@ private slots:
         EXPECT_EXIT(warproom({"run", "absent.cu"}), 125, "absent.cu");
     }
 
+    void gets_past_an_rpath_to_nvidias_runtime() {
+        write_file(work() / "count.cu", "#include <cstdio>\nint main() { void* memory = nullptr; "
+                                        "std::puts(cudaGetErrorName(cudaMalloc(&memory, 1))); }\n");
+        write_file(work() / "decoy.c", "");
+        // The decoy stands for NVIDIA's library: a program that loads it cannot even start.
+        const char* build = "mkdir decoy && cc -shared decoy.c -o decoy/libcudart.so.13 && "
+                            "NVCC_APPEND_FLAGS='-cudart shared' nvcc count.cu -o count "
+                            "-Xlinker --disable-new-dtags -Xlinker -rpath=decoy";
+        EXPECT_EXIT(warproom({"shell", "-c", build}), 0, "");
+        EXPECT_EXIT(warproom({"shell", "-c", "./count"}), 127, "decoy");
+        QCOMPARE(warproom({"run", "count"}).output, "cudaSuccess\n");
+    }
+
     // The hub is told of two GPUs that are not there, so these programs make no CUDA call.
     void builds_with_nvcc_for_every_gpu_of_a_pool() {
         const Invitation invitation =
