@@ -20,6 +20,16 @@ OutputView::OutputView() {
     flush_timer_.setSingleShot(true);
     flush_timer_.setInterval(shortest_pause_ms);
     connect(&flush_timer_, &QTimer::timeout, this, &OutputView::flush);
+
+    QScrollBar* bar = verticalScrollBar();
+    connect(bar, &QScrollBar::valueChanged, this,
+            [this, bar](int value) { following_ = value == bar->maximum(); });
+    // The end moves when the view is made smaller, too.
+    connect(bar, &QScrollBar::rangeChanged, this, [this, bar] {
+        if (following_) {
+            bar->setValue(bar->maximum());
+        }
+    });
 }
 
 void OutputView::begin() {
@@ -29,6 +39,7 @@ void OutputView::begin() {
     column_ = 0;
     waiting_.clear();
     skipped_ = false;
+    following_ = true;
 }
 
 void OutputView::add(const QByteArray& output) {
@@ -78,7 +89,7 @@ void OutputView::flush() {
     QElapsedTimer clock;
     clock.start();
     QScrollBar& bar = *verticalScrollBar();
-    const bool following = bar.value() == bar.maximum();
+    const bool following = following_;
 
     trim_waiting(kept_lines, kept_characters);
     bool dropped = std::exchange(skipped_, false);
@@ -102,6 +113,7 @@ void OutputView::flush() {
     if (following) {
         bar.setValue(bar.maximum());
     }
+    following_ = following;
     if (dropped) {
         emit overflowed();
     }

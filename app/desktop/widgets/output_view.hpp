@@ -37,7 +37,8 @@ private:
     Escape escape_ = Escape::none;
     int column_ = 0;
     QString waiting_;
-    bool skipped_ = false; ///< something between what is shown and `waiting_` is gone
+    bool skipped_ = false;  ///< something between what is shown and `waiting_` is gone
+    bool following_ = true; ///< keeps the end in view, until the reader scrolls away
     QTimer flush_timer_;
 };
 

@@ -8,6 +8,7 @@
 
 #include <QAbstractItemModelTester>
 #include <QMimeData>
+#include <QScrollBar>
 #include <QSignalSpy>
 #include <QTest>
 #include <QTextDocumentFragment>
@@ -186,6 +187,26 @@ private slots:
         QVERIFY(view.toPlainText().endsWith("\nthe end"));
         QVERIFY(view.blockCount() > 100 && view.blockCount() <= OutputView::kept_lines);
         QVERIFY(view.toPlainText().size() <= OutputView::kept_characters + OutputView::longest_line);
+    }
+
+    void output_follows_its_end_until_the_reader_scrolls_away() {
+        OutputView view;
+        view.resize(400, 400);
+        view.show();
+        QScrollBar& bar = *view.verticalScrollBar();
+        const auto print = [&] {
+            view.add(QByteArray("line\n").repeated(200));
+            view.flush();
+        };
+        print();
+        view.resize(400, 200);
+        print();
+        QVERIFY(bar.maximum() > 300);
+        QCOMPARE(bar.value(), bar.maximum());
+
+        bar.setValue(10);
+        print();
+        QCOMPARE(bar.value(), 10);
     }
 
     void every_example_has_a_title_and_a_description() {
