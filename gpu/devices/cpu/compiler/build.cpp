@@ -6,6 +6,7 @@
 #include "gpu/devices/cpu/compiler/retarget.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <csignal>
 #include <fstream>
 #include <future>
@@ -18,6 +19,26 @@ Words operator+(Words left, const Words& right) {
     left.insert(left.end(), right.begin(), right.end());
     return left;
 }
+
+std::atomic<int> ending_signal = 0;
+
+/// Puts off the end that Ctrl-C or SIGTERM asks for until it is destroyed, so that no scratch files are left.
+class DelayedEnd {
+public:
+    DelayedEnd() {
+        for (const int number : {SIGINT, SIGTERM}) {
+            std::signal(number, [](int received) { ending_signal = received; });
+        }
+    }
+    DelayedEnd(const DelayedEnd&) = delete;
+    DelayedEnd& operator=(const DelayedEnd&) = delete;
+    ~DelayedEnd() {
+        if (ending_signal != 0) {
+            std::signal(ending_signal, SIG_DFL);
+            std::raise(ending_signal);
+        }
+    }
+};
 
 class ScratchFolder {
 public:
@@ -122,49 +143,41 @@ private:
         free_cores_.acquire();
         const std::unique_ptr<Build, void (*)(Build*)> hold(
             this, [](Build* build) { build->free_cores_.release(); });
+        if (ending_signal != 0) {
+            return {false, ""};
+        }
         const Captured result = run_and_capture(
             {.program = toolchain_.clang, .arguments = arguments, .parent_death_signal = SIGKILL});
-        const std::string end = result.status.code ? "" : "clang " + result.status.describe() + ".\n";
+        const std::string end =
+            result.status.code || ending_signal != 0 ? "" : "clang " + result.status.describe() + ".\n";
         return {result.status.succeeded(), result.errors + end};
     }
 
     Words source_flags(std::size_t input, const std::string& half) const {
         const auto& [file, language] = options_.inputs[input];
-        Words flags = options_.preprocessor_flags + Words{"-isystem",
-                                                          toolchain_.cuda_headers,
-                                                          "-isystem",
-                                                          toolchain_.cuda_headers / "cccl",
-                                                          "-MMD",
-                                                          "-MT",
-                                                          "program",
-                                                          "-MF",
-                                                          scratch_.file(input, half + ".d")};
+        Words flags = options_.preprocessor_flags + Words{"-isystem", toolchain_.cuda_headers} +
+                      Words{"-isystem", toolchain_.cuda_headers / "cccl"} +
+                      Words{"-MMD", "-MTprogram", "-MF", scratch_.file(input, half + ".d")};
         if (language != Language::c) {
-            // nvcc only warns of these.
+            // nvcc accepts what these warnings are about.
             flags = flags + Words{"-std=" + options_.standard, "-Wno-error=c++11-narrowing", "-Wno-register",
                                   "-Wno-vla-cxx-extension", "-Wno-reserved-user-defined-literal"};
         }
-        if (language == Language::cuda) {
-            // 12.5 is the newest CUDA that clang 19 knows. It decides which launch calls clang emits.
-            flags = flags + Words{"-x",
-                                  "cuda",
-                                  "--cuda-" + half + "-only",
-                                  "--cuda-gpu-arch=sm_75",
-                                  "--cuda-feature=+ptx85",
-                                  "-nocudainc",
-                                  "-nocudalib",
-                                  "-Wno-unused-command-line-argument",
-                                  "-Wno-unknown-cuda-version",
-                                  "-Xclang",
-                                  "-target-sdk-version=12.5",
-                                  "-cuid=" + std::to_string(input),
-                                  "-idirafter",
-                                  toolchain_.own_headers / "fallback",
-                                  "-include",
-                                  toolchain_.own_headers / "prelude.cuh",
-                                  options_.relocatable ? "-fgpu-rdc" : "-fno-gpu-rdc"};
-        }
-        return flags + Words{"-c", file};
+        return flags + (language == Language::cuda ? cuda_flags(input, half) : Words{}) + Words{"-c", file};
+    }
+
+    Words cuda_flags(std::size_t input, const std::string& half) const {
+        const Words target = {"-xcuda", "--cuda-" + half + "-only", "--cuda-gpu-arch=sm_75",
+                              options_.relocatable ? "-fgpu-rdc" : "-fno-gpu-rdc"};
+        // 12.5 is the newest CUDA that clang 19 knows. It decides which launch calls clang emits.
+        const Words version = {"-Xclang", "-target-sdk-version=12.5", "--cuda-feature=+ptx85",
+                               "-Wno-unknown-cuda-version", "-Wno-unused-command-line-argument"};
+        const Words headers = {"-nocudainc", "-nocudalib",
+                               "-idirafter" + (toolchain_.own_headers / "fallback").string(), "-include",
+                               toolchain_.own_headers / "prelude.cuh"};
+        // Both halves must give a file's static kernels and variables the same names.
+        const Words identity = {"-fuse-cuid=none", "-Xclang", "-cuid=" + std::to_string(input)};
+        return target + version + headers + identity;
     }
 
     Step compile_host_half(std::size_t input) {
@@ -256,6 +269,7 @@ private:
 
     const Options& options_;
     const Toolchain& toolchain_;
+    DelayedEnd delayed_end_;
     ScratchFolder scratch_;
     std::counting_semaphore<> free_cores_{std::max(2U, std::thread::hardware_concurrency())};
 };

@@ -39,6 +39,20 @@ std::unique_ptr<llvm::Module> checked(std::unique_ptr<llvm::Module> module,
     return module;
 }
 
+std::unique_ptr<llvm::Module> read_device_half(const Path& file, llvm::LLVMContext& context) {
+    llvm::SMDiagnostic problem;
+    auto half = checked(llvm::parseIRFile(file.string(), problem, context), problem);
+    // With -rdc, clang 19 renames a static variable that the host uses, but not in the kernels before that
+    // use.
+    for (llvm::GlobalVariable& variable : half->globals()) {
+        llvm::GlobalVariable* stale = half->getNamedGlobal(variable.getName().split("__static__").first);
+        if (stale != nullptr && stale != &variable && stale->isDeclaration()) {
+            stale->replaceAllUsesWith(&variable);
+        }
+    }
+    return half;
+}
+
 /// For the oldest processor of this kind, since the program may run on another machine than this.
 std::unique_ptr<llvm::TargetMachine> make_machine(const std::string& triple) {
     static std::once_flag once;
@@ -247,10 +261,9 @@ std::string retarget(const RetargetJob& job) {
     auto library = checked(llvm::getLazyIRFileModule(job.kernel_library.string(), problem, context), problem);
     const auto machine = make_machine(library->getTargetTriple());
 
-    const auto program = checked(llvm::parseIRFile(job.bitcode.front().string(), problem, context), problem);
+    const auto program = read_device_half(job.bitcode.front(), context);
     for (const Path& file : llvm::drop_begin(job.bitcode)) {
-        if (llvm::Linker::linkModules(*program,
-                                      checked(llvm::parseIRFile(file.string(), problem, context), problem))) {
+        if (llvm::Linker::linkModules(*program, read_device_half(file, context))) {
             return llvm_errors;
         }
     }

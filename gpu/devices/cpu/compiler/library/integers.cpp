@@ -136,11 +136,15 @@ U32 ptx_shf_r_clamp_b32(U32 low, U32 high, U32 by) { return joined(low, high) >>
 U32 ptx_bfe_u32(U32 a, U8 start, U8 count) {
     return U64{a} >> least<U8>(start, 32) & ((U64{1} << least<U8>(count, 32)) - 1);
 }
+U32 ptx_bmsk_clamp_b32(U32 start, U32 count) { return ((U64{1} << least(count, 32U)) - 1) << least(start, 32U); }
 U32 ptx_bfi_b32(U32 field, U32 a, U8 start, U8 count) {
-    const U64 mask = ((U64{1} << least<U8>(count, 32)) - 1) << least<U8>(start, 32);
+    const U32 mask = ptx_bmsk_clamp_b32(start, count);
     return (a & ~mask) | (U64{field} << least<U8>(start, 32) & mask);
 }
 U32 ptx_bfind_u32(U32 a) { return std::bit_width(a) - 1; }
+U32 ptx_bfind_u64(U64 a) { return std::bit_width(a) - 1; }
+U32 ptx_bfind_shiftamt_u32(U32 a) { return a == 0 ? ~0U : std::countl_zero(a); }
+U32 ptx_bfind_shiftamt_u64(U64 a) { return a == 0 ? ~0U : std::countl_zero(a); }
 S32 ptx_popc_b32(U32 a) { return std::popcount(a); }
 S32 ptx_clz_b32(U32 a) { return std::countl_zero(a); }
 U32 ptx_brev_b32(U32 a) { return __nv_brev(a); }

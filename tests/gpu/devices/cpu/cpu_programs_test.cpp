@@ -1,0 +1,149 @@
+#include "tests/support/test_lab.hpp"
+
+#include <QTest>
+
+using namespace warproom;
+
+namespace {
+
+using Words = std::vector<std::string>;
+
+const Path programs = Path(TEST_FOLDER) / "programs";
+
+} // namespace
+
+class CpuProgramsTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void initTestCase() {
+        lab_.add_node("server");
+        lab_.assign(lab_.admin_person(), "server/cpu");
+    }
+
+    void runs_data() {
+        QTest::addColumn<QString>("name");
+        for (const char* name : {"threads", "language", "maths", "libraries"}) {
+            QTest::newRow(name) << name;
+        }
+    }
+
+    void runs() {
+        QFETCH(QString, name);
+        const Path source = programs / (name.toStdString() + ".cu");
+        verify_output(run({source}), Path(source).replace_extension(".out"));
+    }
+
+    void reports_faults_as_a_gpu_does() {
+        const Captured result = run({programs / "faults.cu"});
+        verify_output(result, programs / "faults.out");
+        QVERIFY2(mentions(result.errors,
+                          ": void assert_small(int): block: [1,0,0], thread: [3,0,0] Assertion "
+                          "`blockIdx.x * blockDim.x + threadIdx.x < limit` failed.\n"),
+                 result.errors.c_str());
+    }
+
+    void links_several_files_data() {
+        QTest::addColumn<bool>("relocatable");
+        QTest::newRow("separately") << false;
+        QTest::newRow("with -rdc") << true;
+    }
+
+    void links_several_files() {
+        QFETCH(bool, relocatable);
+        const Path folder = programs / "several_files";
+        const Path program = lab_.folder() / "several files";
+        const Path depfile = lab_.folder() / "depfile";
+        Words arguments = {folder / "plain.c",
+                           folder / "main.cu",
+                           folder / "host.cpp",
+                           folder / "other.cu",
+                           "-o",
+                           program,
+                           "--depfile",
+                           depfile};
+        if (relocatable) {
+            arguments.insert(arguments.end(), {"-rdc=true", "-D", "RELOCATABLE"});
+        }
+        const Captured compiled = compile(arguments);
+        QVERIFY2(compiled.status.succeeded(), compiled.errors.c_str());
+        QCOMPARE(compiled.errors, "");
+        const std::string rule = read_file(depfile).value();
+        QVERIFY2(mentions(rule, "several\\ files:") && mentions(rule, "parts.h") &&
+                     mentions(rule, "check.cuh"),
+                 rule.c_str());
+        verify_output(run({program}), folder / "main.out");
+    }
+
+    void refuses_by_name_and_line() {
+        const Path source = Path(TEST_FOLDER) / "refused.cu";
+        const Captured result = compile({source, "-o", lab_.folder() / "refused"});
+        QCOMPARE(result.status.code, 1);
+        QVERIFY(!exists(lab_.folder() / "refused"));
+        const QStringList errors = QString::fromStdString(result.errors).split('\n', Qt::SkipEmptyParts);
+        const QStringList lines = QString::fromStdString(read_file(source).value()).split('\n');
+        for (int number = 1; number <= lines.size(); ++number) {
+            const QString words = lines[number - 1].section("// refused: ", 1);
+            const QStringList said = errors.filter(QString("refused.cu:%1: error: ").arg(number));
+            QVERIFY2(words.isEmpty() ? said.isEmpty() : said.filter(words).size() == 1,
+                     result.errors.c_str());
+        }
+        QCOMPARE(errors.size(), lines.filter("// refused: ").size());
+    }
+
+    void says_each_error_once() {
+        const Path source = lab_.folder() / "wrong.cu";
+        write_file(source, "__global__ void kernel() { missing(); }\n__device__ __managed__ int total;\n");
+        const Captured result = compile({source, "-o", lab_.folder() / "wrong"});
+        QCOMPARE(result.status.code, 1);
+        const QString errors = QString::fromStdString(result.errors);
+        QCOMPARE(errors.count("wrong.cu:1:28: error"), 1);
+        QVERIFY2(errors.contains("does not support __managed__"), result.errors.c_str());
+    }
+
+    void explains_wrong_usage() {
+        const Path source = programs / "faults.cu";
+        const std::vector<std::pair<Words, std::string>> cases = {
+            {{}, "nothing to compile"},
+            {{"absent.cu"}, "no file 'absent.cu'"},
+            {{source, "--fast"}, "no flag '--fast'"},
+            {{source, "-I"}, "needs a value"},
+            {{source, "-o", source}, "would overwrite"}};
+        for (const auto& [arguments, words] : cases) {
+            const Captured result = compile(arguments);
+            QCOMPARE(result.status.code, 2);
+            QVERIFY2(mentions(result.errors, words), result.errors.c_str());
+        }
+    }
+
+    void says_what_to_install() {
+        const Words arguments = {programs / "faults.cu", "-o", lab_.folder() / "unmade"};
+        const Captured no_toolkit = compile(arguments, {{"CUDA_HOME", lab_.folder()}});
+        QCOMPARE(no_toolkit.status.code, 1);
+        QVERIFY2(mentions(no_toolkit.errors, "cuda-toolkit-13"), no_toolkit.errors.c_str());
+        const Captured no_clang = compile(arguments, {{"WARPROOM_CLANG", lab_.folder() / "clang"}});
+        QCOMPARE(no_clang.status.code, 1);
+        QVERIFY2(mentions(no_clang.errors, "apt install clang-19"), no_clang.errors.c_str());
+    }
+
+private:
+    static Captured compile(const Words& arguments, const EnvironmentChanges& environment = {}) {
+        return run_and_capture({.program = COMPILER, .arguments = arguments, .environment = environment});
+    }
+
+    Captured run(Words arguments) {
+        arguments.insert(arguments.begin(), {"run", "--device", "cpu"});
+        // Compiling CUB on a busy machine outlasts the usual patience.
+        return run_and_capture(command_in(lab_.admin_home(), "warproom", arguments), {}, 5 * test_patience);
+    }
+
+    static void verify_output(const Captured& result, const Path& expected) {
+        QVERIFY2(result.status.succeeded(), (result.output + result.errors).c_str());
+        QCOMPARE(QString::fromStdString(result.output), QString::fromStdString(read_file(expected).value()));
+    }
+
+    TestLab lab_;
+};
+
+QTEST_GUILESS_MAIN(CpuProgramsTest)
+#include "cpu_programs_test.moc"
