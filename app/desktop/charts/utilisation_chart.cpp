@@ -17,7 +17,7 @@ constexpr int day_s = 86400;
 QPen pen_for(std::size_t device) {
     constexpr std::array styles{Qt::SolidLine, Qt::DashLine, Qt::DotLine, Qt::DashDotLine};
     const auto& series = colours().series;
-    return {series.at(device % series.size()), 2, styles.at(device % styles.size()), Qt::RoundCap,
+    return {series.at(device % series.size()), 2, styles.at(device % styles.size()), Qt::FlatCap,
             Qt::RoundJoin};
 }
 
