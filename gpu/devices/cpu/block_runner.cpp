@@ -73,7 +73,15 @@ void BlockRunner::yield() {
     context_.patience = full_patience;
 }
 
+void BlockRunner::exit_thread() {
+    siglongjmp(*exits_[fibers_.current()], 1);
+}
+
 void BlockRunner::serve() {
+    // A thread that exits comes back here, and the entry goes on with the next, as if it had returned.
+    sigjmp_buf exit;
+    exits_[fibers_.current()] = &exit;
+    sigsetjmp(exit, 0);
     for (;;) {
         entry_(arguments_);
         idle_.push_back(fibers_.current());

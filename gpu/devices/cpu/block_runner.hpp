@@ -3,6 +3,7 @@
 #include "gpu/devices/cpu/fibers.hpp"
 #include "gpu/devices/cpu/warp.hpp"
 
+#include <csetjmp>
 #include <vector>
 
 namespace warproom::gpu::cpu {
@@ -28,6 +29,8 @@ public:
     WarpResult exchange(WarpOperation operation, Lanes lanes, std::uint64_t operand);
     Lanes converge(std::uint32_t place);
     void yield();
+    /// Ends the running thread, however deep in calls it is.
+    [[noreturn]] void exit_thread();
 
 private:
     static constexpr std::uint32_t most_warps = most_block_threads / warp_size;
@@ -67,6 +70,7 @@ private:
     Threads yielding_{};
     std::array<std::uint16_t, most_block_threads> ready_{};
     std::array<Fibers::Id, most_block_threads> fiber_of_{};
+    std::array<sigjmp_buf*, most_block_threads> exits_{}; ///< by fiber
     std::array<Barrier, 16> barriers_;
     std::array<Warp, most_warps> warps_;
     std::vector<Fibers::Id> idle_;

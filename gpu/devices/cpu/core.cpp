@@ -143,6 +143,7 @@ struct Core::Services {
                     context, cudaErrorIllegalAddress,
                     "overflowed its stack of 512 KiB. Look for endless recursion or a huge local array.");
             },
+        .exit_thread = [](KernelContext& context) { of(context).runner_.exit_thread(); },
     };
 };
 

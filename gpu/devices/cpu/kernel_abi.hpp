@@ -88,6 +88,7 @@ struct KernelServices {
                            const char* function);
     void (*trap)(KernelContext&);
     void (*overflow_stack)(KernelContext&);
+    void (*exit_thread)(KernelContext&);
 };
 
 struct Index {

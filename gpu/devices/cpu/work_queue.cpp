@@ -1,5 +1,7 @@
 #include "gpu/devices/cpu/work_queue.hpp"
 
+#include <sched.h>
+
 #include <chrono>
 #include <csignal>
 
@@ -7,11 +9,13 @@ namespace warproom::gpu::cpu {
 namespace {
 
 /// Sleeping and waking cost more than a small kernel, so each side watches the other for a moment first.
+/// On the other's own core that would only keep it from running.
 template <class Condition>
-bool comes_true_soon(Condition condition) {
+bool comes_true_soon(Condition condition, std::atomic<int>& own_core, const std::atomic<int>& other_core) {
+    own_core = sched_getcpu();
     const auto limit = std::chrono::steady_clock::now() + std::chrono::microseconds(50);
     while (!condition()) {
-        if (std::chrono::steady_clock::now() > limit) {
+        if (own_core == other_core || std::chrono::steady_clock::now() > limit) {
             return false;
         }
     }
@@ -53,7 +57,7 @@ WorkQueue::Position WorkQueue::add(std::function<void()> work) {
 
 void WorkQueue::wait_for(Position position) {
     const auto reached = [&] { return has_reached(position); };
-    if (!comes_true_soon(reached)) {
+    if (!comes_true_soon(reached, caller_core_, server_core_)) {
         std::unique_lock lock(mutex_);
         awaited_ = position;
         work_done_.wait(lock, reached);
@@ -62,7 +66,7 @@ void WorkQueue::wait_for(Position position) {
 
 void WorkQueue::serve() {
     for (;;) {
-        comes_true_soon([this] { return added_ > done_; });
+        comes_true_soon([this] { return added_ > done_; }, server_core_, caller_core_);
         std::unique_lock lock(mutex_);
         work_added_.wait(lock, [this] { return closing_ || !waiting_.empty(); });
         if (closing_) {

@@ -38,6 +38,8 @@ private:
     std::deque<std::function<void()>> waiting_;
     std::atomic<Position> added_ = 0;
     std::atomic<Position> done_ = 0;
+    std::atomic<int> caller_core_ = -1; ///< where each thread last waited
+    std::atomic<int> server_core_ = -1;
     Position awaited_ = 0;
     bool closing_ = false;
     std::thread thread_;

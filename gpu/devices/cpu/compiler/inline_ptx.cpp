@@ -290,6 +290,11 @@ void lower_inline_ptx(DeviceCode& code, llvm::CallBase& call) {
                     "the CPU device does not support textures or surfaces. Read the array through a pointer");
         return;
     }
+    if (text.contains("%envreg")) {
+        code.refuse(call, "the CPU device does not support synchronising a whole grid. End the kernel there, "
+                          "and launch another");
+        return;
+    }
     try {
         Translation(code, call).run();
     } catch (const UnsupportedPtx& error) {

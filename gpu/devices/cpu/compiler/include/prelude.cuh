@@ -16,6 +16,31 @@
 
 #include <__clang_cuda_runtime_wrapper.h>
 
+// nvcc includes these in every program, and many rely on it.
+#include <assert.h>
+#include <math.h>
+#include <new>
+#include <stdio.h>
+#include <time.h>
+
+// nvcc gives host code these too.
+#define WARPROOM_HOST_MIN_MAX(Result, Left, Right)                                                           \
+    inline Result min(Left left, Right right) {                                                              \
+        return right < left || left != left ? right : left;                                                  \
+    }                                                                                                        \
+    inline Result max(Left left, Right right) {                                                              \
+        return left < right || left != left ? right : left;                                                  \
+    }
+#define WARPROOM_HOST_MIN_MAX_FOR(Narrow, Wide)                                                              \
+    WARPROOM_HOST_MIN_MAX(Narrow, Narrow, Narrow)                                                            \
+    WARPROOM_HOST_MIN_MAX(Wide, Wide, Wide)                                                                  \
+    WARPROOM_HOST_MIN_MAX(Wide, Narrow, Wide)                                                                \
+    WARPROOM_HOST_MIN_MAX(Wide, Wide, Narrow)
+WARPROOM_HOST_MIN_MAX_FOR(int, unsigned)
+WARPROOM_HOST_MIN_MAX_FOR(long, unsigned long)
+WARPROOM_HOST_MIN_MAX_FOR(long long, unsigned long long)
+WARPROOM_HOST_MIN_MAX_FOR(float, double)
+
 // clang would ignore it, and host and device would each have a variable of their own.
 #undef __managed__
 #define __managed__ _Pragma("GCC error \"the CPU device does not support __managed__ variables\"")
@@ -74,6 +99,8 @@ WARPROOM_REDUCTION(unsigned, or, b32)
 WARPROOM_REDUCTION(unsigned, xor, b32)
 #endif
 
+#undef WARPROOM_HOST_MIN_MAX
+#undef WARPROOM_HOST_MIN_MAX_FOR
 #undef WARPROOM_HINTED_LOAD
 #undef WARPROOM_HINTED_STORE
 #undef WARPROOM_REDUCTION

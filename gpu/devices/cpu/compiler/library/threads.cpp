@@ -122,6 +122,9 @@ void kernel_fail_assertion(const char* text, const char* file, U32 line, const c
 void ptx_trap() {
     context().services.trap(context());
 }
+void ptx_exit() {
+    context().services.exit_thread(context());
+}
 void ptx_brkpt() {
     ptx_trap();
 }

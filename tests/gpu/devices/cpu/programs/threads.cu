@@ -89,7 +89,10 @@ __global__ void vote_at_barriers() {
     EXPECT(__syncthreads_count(thread % 3 == 0) == 34);
     EXPECT(__syncthreads_and(thread < 100) && !__syncthreads_and(thread != 99));
     EXPECT(__syncthreads_or(thread == 70) && !__syncthreads_or(thread == 100));
-    if (thread < 5 || thread >= 45) {
+    if (thread < 5) {
+        asm volatile("exit;");
+    }
+    if (thread >= 45) {
         return;
     }
     __shared__ int values[45];
