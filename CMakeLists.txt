@@ -11,6 +11,7 @@ option(WARPROOM_WITH_DESKTOP "Build the desktop application" ON)
 option(WARPROOM_WITH_TESTS "Build the tests" ON)
 
 include(cmake/compiler.cmake)
+include(cmake/sanitizers.cmake)
 include(cmake/targets.cmake)
 
 find_package(Threads REQUIRED)

@@ -15,6 +15,23 @@ case "$*" in
     ;;
 esac
 
+# Findings go to files, because a test does not see the stderr of every service and worker that it starts.
+test_with_sanitizers() {
+    local findings=$root/build-sanitize/findings status=0
+    rm -rf "$findings"
+    mkdir "$findings"
+    # Students' programs are not instrumented, yet they load a libcudart that is. Some crash on
+    # purpose, and must die of their signal.
+    ASAN_OPTIONS="log_path='$findings/address':verify_asan_link_order=0:handle_segv=0" \
+        LSAN_OPTIONS="suppressions='$root/.ci/expected-leaks'" \
+        UBSAN_OPTIONS="log_path='$findings/undefined':print_stacktrace=1" \
+        ctest --preset sanitize --no-tests=error --parallel "$jobs" --label-exclude '^full$' || status=1
+    if grep -rE 'ERROR: |runtime error: ' "$findings"; then
+        status=1
+    fi
+    return "$status"
+}
+
 cd "$root"
 install_packages "${build_packages[@]}" "${test_packages[@]}"
 provide_toolkit
@@ -24,4 +41,8 @@ build default build
 failed=()
 .ci/lint || failed+=(lint)
 ctest --preset default --no-tests=error --parallel "$jobs" "${selection[@]}" || failed+=(tests)
+if [[ ${1:-} == --full ]]; then
+    build sanitize build-sanitize
+    test_with_sanitizers || failed+=(sanitizers)
+fi
 ((${#failed[@]} == 0)) || fail "Failed: ${failed[*]}"
