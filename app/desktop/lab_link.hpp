@@ -58,17 +58,18 @@ public:
     template <class Request>
     void ask(Request request, QObject* receiver, std::function<void(typename Request::Reply)> on_reply = {},
              OnFailure on_failure = {}) {
-        enqueue(receiver, std::move(on_failure), [this, request, on_reply]() mutable -> Delivery {
-            Connection& connection = current_connection();
-            if constexpr (requires { request.voucher; }) {
-                request.voucher = connection.access->voucher();
-            }
-            return [on_reply, reply = connection.client.call(request)]() mutable {
-                if (on_reply) {
-                    on_reply(std::move(reply));
-                }
-            };
-        });
+        enqueue(receiver, std::move(on_failure),
+                [this, request = std::move(request), on_reply = std::move(on_reply)]() mutable -> Delivery {
+                    Connection& connection = current_connection();
+                    if constexpr (requires { request.voucher; }) {
+                        request.voucher = connection.access->voucher();
+                    }
+                    return [on_reply, reply = connection.client.call(request)]() mutable {
+                        if (on_reply) {
+                            on_reply(std::move(reply));
+                        }
+                    };
+                });
     }
 
 signals:

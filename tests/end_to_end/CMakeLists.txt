@@ -1,4 +1,4 @@
-if(NOT TARGET warproom_window_driver OR NOT WARPROOM_WITH_CUDA)
+if(NOT TARGET warproom_window_driver)
   return()
 endif()
 

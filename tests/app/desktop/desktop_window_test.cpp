@@ -2,7 +2,6 @@
 #include "app/desktop/pages/run_page.hpp"
 #include "app/desktop/widgets/output_view.hpp"
 #include "app/desktop/widgets/tiles.hpp"
-#include "core/home/installation.hpp"
 #include "tests/app/desktop/window_driver.hpp"
 #include "tests/support/test_lab.hpp"
 
@@ -17,11 +16,6 @@ using namespace warproom;
 using namespace warproom::desktop;
 
 #define AWAIT(condition) QVERIFY2(WindowDriver::eventually([&] { return (condition); }), #condition)
-
-#define SKIP_WITHOUT_RUNTIME()                                                                               \
-    if (!std::filesystem::exists(library_folder())) {                                                        \
-        QSKIP("Programs cannot run in a build without the CUDA Toolkit.");                                   \
-    }
 
 namespace {
 
@@ -63,7 +57,6 @@ private slots:
     void cleanupTestCase() { stop_embedded_lab(own_home()); }
 
     void a_first_start_runs_the_example_and_graphs_it() {
-        SKIP_WITHOUT_RUNTIME()
         WindowDriver driver(own_home());
         driver.click("run_example");
         AWAIT(driver.words("outcome") != "Running");
@@ -82,7 +75,6 @@ private slots:
     }
 
     void every_example_passes() {
-        SKIP_WITHOUT_RUNTIME()
         WindowDriver driver(own_home());
         driver.click("go_run");
         auto& programs = driver.find<QListWidget>("programs");
@@ -95,7 +87,6 @@ private slots:
     }
 
     void a_line_is_shown_while_its_program_runs() {
-        SKIP_WITHOUT_RUNTIME()
         WindowDriver driver(own_home());
         run_source(driver, "sleeper.cu", sleeper);
         AWAIT(driver.words("output").contains("one line"));
@@ -103,7 +94,6 @@ private slots:
     }
 
     void stop_ends_a_flood() {
-        SKIP_WITHOUT_RUNTIME()
         WindowDriver driver(own_home());
         run_source(driver, "flood.cu", flood, "\"<i>two words</i>\"");
         const auto& output = driver.find<OutputView>("output");
@@ -118,7 +108,6 @@ private slots:
     }
 
     void a_compile_error_names_its_line() {
-        SKIP_WITHOUT_RUNTIME()
         WindowDriver driver(own_home());
         run_source(driver, "broken.cu", "int main() {\n    return undeclared;\n}\n");
         AWAIT(driver.words("outcome") == "Compile error");
