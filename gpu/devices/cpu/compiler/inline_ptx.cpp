@@ -231,9 +231,9 @@ private:
         if (now_->types.empty() || now_->types.back() != "f16x2" || now_->opcode == "setp") {
             return nullptr;
         }
-        std::vector<std::string> types;
-        for (const std::string& type : now_->types) {
-            types.emplace_back(type == "f16x2" ? "f16" : "u16");
+        std::vector<std::string> types = now_->types;
+        for (std::string& type : types) {
+            type = type == "f16x2" ? "f16" : "u16";
         }
         Values high_halves;
         llvm::transform(arguments, std::back_inserter(high_halves),

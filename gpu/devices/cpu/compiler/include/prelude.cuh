@@ -17,10 +17,8 @@
 #include <__clang_cuda_runtime_wrapper.h>
 
 // nvcc includes these in every program, and many rely on it.
-#include <assert.h>
 #include <math.h>
 #include <new>
-#include <stdio.h>
 #include <time.h>
 
 // nvcc gives host code these too.

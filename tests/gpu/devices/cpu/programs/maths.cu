@@ -10,40 +10,27 @@
 
 // Each entry: what a kernel works out from x, which lies between 0 and 1, and what the host expects. Where
 // the host has no such function, the kernel undoes it.
+// clang-format off
 #define FUNCTIONS(SAME, OTHER)                                                                               \
-    SAME(acos(x))                                                                                            \
-    SAME(acosh(x + 1))                                                                                       \
-    SAME(asin(x))                                                                                            \
-    SAME(asinh(x))                                                                                           \
-    SAME(atan(x))                                                                                            \
-    SAME(atanh(x))                                                                                           \
-    SAME(atan2(x, -x - 1))                                                                                   \
-    SAME(cbrt(x))                                                                                            \
-    SAME(ceil(9 * x))                                                                                        \
-    SAME(copysign(x, -x))                                                                                    \
-    SAME(cos(x)) SAME(cosh(x)) SAME(erf(x)) SAME(erfc(x)) SAME(exp(x)) SAME(exp2(x)) SAME(expm1(x)) SAME(    \
-        fabs(-x)) SAME(fdim(1 - x, x)) SAME(floor(-9 * x)) SAME(fma(x, x, x)) SAME(fmax(x, 1 - x))           \
-        SAME(fmin(x, 1 - x)) SAME(fmod(x + 5, x + 1)) SAME(hypot(x, x + 1)) SAME(ilogb(x)) SAME(ldexp(x, 5)) \
-            SAME(lgamma(x + 4)) SAME(llrint(4 * x)) SAME(llround(4 * x)) SAME(log(x)) SAME(log10(x)) SAME(   \
-                log1p(x)) SAME(log2(x)) SAME(logb(x)) SAME(nearbyint(4 * x)) SAME(pow(x, x + 2))             \
-                SAME(pow(x, 3)) SAME(remainder(x + 5, x + 1)) SAME(rint(4 * x)) SAME(                        \
-                    round(4 * x)) SAME(scalbn(x, -3)) SAME(sin(100 * x)) SAME(sinh(x)) SAME(sqrt(x))         \
-                    SAME(tan(x)) SAME(tanh(x)) SAME(tgamma(x)) SAME(trunc(-9 * x))                           \
-                        OTHER(rsqrt(x), 1 / sqrt(x)) OTHER(rcbrt(x), 1 / cbrt(x))                            \
-                            OTHER(sinpi(x + 7), -sin(pi* x)) OTHER(cospi(x / 4 - 2), cos(pi* x / 4)) OTHER(  \
-                                normcdf(-x), erfc(x / sqrt(2.0L)) / 2) OTHER(erfcx(x), exp(x* x) * erfc(x))  \
-                                OTHER(erfcx(x + 20), exp((x + 20) * (x + 20)) * erfc(x + 20)) OTHER(         \
-                                    erf(erfinv(-x)), -x) OTHER(erfc(erfcinv(2 * x)),                         \
-                                                               2 * x) OTHER(erfcinv(erfc(x + 5)), x + 5)     \
-                                    OTHER(normcdf(normcdfinv(x)), x) OTHER(EITHER(exp10, x), pow(10, x))     \
-                                        OTHER(EITHER(j0, x), j0l(x)) OTHER(EITHER(j1, x), j1l(x))            \
-                                            OTHER(EITHER(y1, x), y1l(x)) OTHER(EITHER(cyl_bessel_i0, 8 * x), \
-                                                                               std::cyl_bessel_il(0, 8 * x)) \
-                                                OTHER(EITHER(cyl_bessel_i1, -x), -std::cyl_bessel_il(1, x))  \
-                                                    OTHER(EITHER(rhypot, x, 2), 1 / sqrt(x * x + 4))         \
-                                                        OTHER(EITHER(norm3d, x, 2, 3), sqrt(x* x + 13))      \
-                                                            OTHER(EITHER(rnorm4d, x, 1, 2, 3),               \
-                                                                  1 / sqrt(x * x + 14))
+    SAME(acos(x)) SAME(acosh(x + 1)) SAME(asin(x)) SAME(asinh(x)) SAME(atan(x)) SAME(atanh(x))               \
+    SAME(atan2(x, -x - 1)) SAME(cbrt(x)) SAME(ceil(9 * x)) SAME(copysign(x, -x)) SAME(cos(x)) SAME(cosh(x))  \
+    SAME(erf(x)) SAME(erfc(x)) SAME(exp(x)) SAME(exp2(x)) SAME(expm1(x)) SAME(fabs(-x))                      \
+    SAME(fdim(1 - x, x)) SAME(floor(-9 * x)) SAME(fma(x, x, x)) SAME(fmax(x, 1 - x)) SAME(fmin(x, 1 - x))    \
+    SAME(fmod(x + 5, x + 1)) SAME(hypot(x, x + 1)) SAME(ilogb(x)) SAME(ldexp(x, 5)) SAME(lgamma(x + 4))      \
+    SAME(llrint(4 * x)) SAME(llround(4 * x)) SAME(log(x)) SAME(log10(x)) SAME(log1p(x)) SAME(log2(x))        \
+    SAME(logb(x)) SAME(nearbyint(4 * x)) SAME(pow(x, x + 2)) SAME(pow(x, 3)) SAME(remainder(x + 5, x + 1))   \
+    SAME(rint(4 * x)) SAME(round(4 * x)) SAME(scalbn(x, -3)) SAME(sin(100 * x)) SAME(sinh(x)) SAME(sqrt(x))  \
+    SAME(tan(x)) SAME(tanh(x)) SAME(tgamma(x)) SAME(trunc(-9 * x)) OTHER(rsqrt(x), 1 / sqrt(x))              \
+    OTHER(rcbrt(x), 1 / cbrt(x)) OTHER(sinpi(x + 7), -sin(pi * x)) OTHER(cospi(x / 4 - 2), cos(pi * x / 4))  \
+    OTHER(normcdf(-x), erfc(x / sqrt(2.0L)) / 2) OTHER(erfcx(x), exp(x * x) * erfc(x))                       \
+    OTHER(erfcx(x + 20), exp((x + 20) * (x + 20)) * erfc(x + 20)) OTHER(erf(erfinv(-x)), -x)                 \
+    OTHER(erfc(erfcinv(2 * x)), 2 * x) OTHER(erfcinv(erfc(x + 5)), x + 5) OTHER(normcdf(normcdfinv(x)), x)   \
+    OTHER(EITHER(exp10, x), pow(10, x)) OTHER(EITHER(j0, x), j0l(x)) OTHER(EITHER(j1, x), j1l(x))            \
+    OTHER(EITHER(y1, x), y1l(x)) OTHER(EITHER(cyl_bessel_i0, 8 * x), std::cyl_bessel_il(0, 8 * x))           \
+    OTHER(EITHER(cyl_bessel_i1, -x), -std::cyl_bessel_il(1, x))                                              \
+    OTHER(EITHER(rhypot, x, 2), 1 / sqrt(x * x + 4)) OTHER(EITHER(norm3d, x, 2, 3), sqrt(x * x + 13))        \
+    OTHER(EITHER(rnorm4d, x, 1, 2, 3), 1 / sqrt(x * x + 14))
+// clang-format on
 
 #define EITHER(name, ...) (sizeof(Real) == 4 ? name##f(__VA_ARGS__) : name(__VA_ARGS__))
 
