@@ -34,7 +34,10 @@ using AdmissionReply = std::variant<Refusal, Admission>;
 struct Knock {
     std::uint32_t version = data_path_version;
     std::string ticket;
+    bool is_lane = false; ///< a further connection of a run that has been admitted, for large copies
 };
+/// Each way.
+inline constexpr std::uint32_t most_lanes = 8;
 /// Sent every second while no worker is ready.
 struct StillWaiting {};
 struct Admitted {
@@ -46,11 +49,15 @@ using KnockReply = std::variant<Refusal, StillWaiting, Admitted>;
 // The worker exits when that socket closes.
 inline constexpr int worker_control_descriptor = 3;
 
-/// From the node, followed by the program's socket.
 struct ServeRun {
     RunId run{};
     SecretKey run_key{};
 };
+/// The node passes a lane on before it admits it, so the worker gets lanes in the order of their knocks.
+struct AddLane {};
+/// From the node, followed by the program's socket.
+using WorkerOrder = std::variant<ServeRun, AddLane>;
+
 /// At start, and again after each run that left the worker healthy and wiped. Otherwise it exits.
 struct WorkerReady {
     std::uint64_t device_memory_bytes = 0; ///< what it holds while idle

@@ -20,11 +20,12 @@ struct CallHeader {
 };
 
 enum class FrameKind : std::uint32_t {
-    reply,     ///< a Reply, then the call's Out parameters
-    download,  ///< a DownloadId, then its next bytes
-    output,    ///< kernels' printf
-    errors,    ///< kernels' failed assertions
-    heartbeat, ///< empty
+    reply,         ///< a Reply, then the call's Out parameters
+    download,      ///< a DownloadId, then its next bytes
+    lane_download, ///< a LaneDownload; the bytes come on the next lane
+    output,        ///< kernels' printf
+    errors,        ///< kernels' failed assertions
+    heartbeat,     ///< empty
 };
 
 /// From the worker, followed by `size` bytes.
@@ -62,6 +63,7 @@ using ImageHash = std::array<std::uint64_t, 2>;
 struct Welcome {
     DeviceFacts facts;
     std::vector<ImageHash> stored_images;
+    std::uint32_t lanes = 0; ///< how many each way the server would use
 };
 
 /// A kernel or a variable. Its module is loaded, from the stored image, when first named.
@@ -73,11 +75,19 @@ struct Symbol {
 
 enum class DownloadId : std::uint32_t {};
 
+struct LaneDownload {
+    DownloadId id{};
+    std::uint32_t size = 0;
+};
+
+enum class Direction : std::uint8_t { up, down };
+
 struct Transfer {
     Address address = 0;
     std::uint64_t size = 0;
     StreamId stream{};
     bool blocking = false; ///< it must have ended before the next call begins
+    bool uses_lanes = false;
 };
 
 template <class Header>

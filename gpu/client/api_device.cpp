@@ -40,7 +40,7 @@ cudaError_t describe(T* result, int device, const Answer& answer) {
             require(device == 0, cudaErrorInvalidDevice);
             *result = answer(session.facts());
         },
-        Session::Needs::description);
+        Session::Needs::connection);
 }
 
 } // namespace
@@ -63,7 +63,7 @@ cudaError_t cudaGetDevice(int* device) {
 
 cudaError_t cudaSetDevice(int device) {
     return Session::call([&](Session&) { require(device == 0, cudaErrorInvalidDevice); },
-                         Session::Needs::description);
+                         Session::Needs::connection);
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
@@ -90,16 +90,18 @@ cudaError_t cudaRuntimeGetVersion(int* version) {
 }
 
 cudaError_t cudaDeviceReset() {
-    return Session::call([](Session& session) {
-        session.send(calls::reset);
-        Context& context = session.context();
-        for (const auto& [address, size] : context.pinned.sizes()) {
-            free_pinned({address, size});
-        }
-        context.streams.end_all();
-        context.events.end_all();
-        context = {.streams = context.streams, .events = context.events};
-    });
+    return Session::call(
+        [](Session& session) {
+            session.reset();
+            Context& context = session.context();
+            for (const auto& [address, size] : context.pinned.sizes()) {
+                free_pinned({address, size});
+            }
+            context.streams.end_all();
+            context.events.end_all();
+            context = {.streams = context.streams, .events = context.events};
+        },
+        Session::Needs::connection);
 }
 
 cudaError_t cudaGetLastError() {

@@ -160,7 +160,8 @@ cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void**
                              std::size_t shared_bytes, cudaStream_t stream) {
     return Session::call([&](Session& session) {
         const Member* kernel = ProgramCode::instance().find_kernel(function);
-        require(kernel != nullptr, cudaErrorInvalidDeviceFunction);
+        require(function != nullptr, cudaErrorInvalidDeviceFunction);
+        require(kernel != nullptr, cudaErrorInvalidResourceHandle);
         const KernelFacts& facts = facts_of(session, *kernel);
         const LaunchShape shape = checked_shape({grid, block, shared_bytes}, facts, session.facts());
         session.send(calls::launch, KernelId{kernel->index}, shape, session.id_of(stream),

@@ -89,7 +89,8 @@ const Variable& variable_at(Session& session, const void* symbol) {
 void* part_of(Session& session, const void* symbol, std::size_t offset, const Copy& copy,
               cudaMemcpyKind host_kind) {
     const Variable& variable = variable_at(session, symbol);
-    require(offset <= variable.size && copy.size <= variable.size - offset, cudaErrorInvalidValue);
+    require(copy.size == 0 || (offset <= variable.size && copy.size <= variable.size - offset),
+            cudaErrorInvalidValue);
     require(copy.kind == host_kind || copy.kind == cudaMemcpyDeviceToDevice || copy.kind == cudaMemcpyDefault,
             cudaErrorInvalidMemcpyDirection);
     return reinterpret_cast<void*>(variable.address + offset);

@@ -1,6 +1,7 @@
 #include "gpu/client/connection.hpp"
 
 #include <poll.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -15,6 +16,16 @@ constexpr std::size_t full_batch = 16 * 1024;
 
 /// Waking from sleep costs as much as a round trip; a local GPU's caller spins too.
 constexpr Nanoseconds spin_limit = 500us;
+
+bool overlap(ByteView one, ByteView other) {
+    return std::less()(one.data(), other.data() + other.size()) &&
+           std::less()(other.data(), one.data() + one.size());
+}
+
+Failure silence() {
+    return {Cause::unreachable,
+            "Nothing was heard from it for " + std::to_string(silence_limit.count()) + " seconds."};
+}
 
 } // namespace
 
@@ -41,6 +52,39 @@ void Connection::post_payload(ByteView payload) {
     count_wait(start);
 }
 
+void Connection::post_payload_on_lanes(ByteView payload) {
+    const auto start = Clock::now();
+    drain();
+    std::vector<std::future<void>> sent;
+    for (std::size_t done = 0; done < payload.size(); done += transfer_chunk) {
+        sent.push_back(
+            up_lanes_.next().send(payload.subspan(done, std::min(transfer_chunk, payload.size() - done))));
+    }
+    for (std::future<void>& chunk : sent) {
+        await_lane(chunk);
+    }
+    count_wait(start);
+}
+
+void Connection::await_lane(std::future<void>& done) {
+    // Meanwhile the worker may be stuck sending to us; and its heartbeats say whether it is there at all.
+    for (auto quiet_since = Clock::now(); done.wait_for(200us) != std::future_status::ready;) {
+        if (take_arrived_frame()) {
+            quiet_since = Clock::now();
+        } else if (Clock::now() - quiet_since > silence_limit &&
+                   channel_->socket().wait(POLLIN, heartbeat_interval) == 0) {
+            throw silence();
+        }
+    }
+    done.get();
+}
+
+void Connection::await_arrivals() {
+    for (; !arriving_.empty(); arriving_.pop_front()) {
+        await_lane(arriving_.front().done);
+    }
+}
+
 void Connection::flush() {
     const auto start = Clock::now();
     drain();
@@ -55,8 +99,10 @@ ByteView Connection::exchange() {
         read(bytes_of(header));
         take_frame(header);
     } while (header.kind != FrameKind::reply);
+    reply_.swap(frame_);
+    await_arrivals();
     count_wait(start);
-    return frame_;
+    return reply_;
 }
 
 void Connection::drain() {
@@ -81,8 +127,7 @@ void Connection::await(short events, Clock::time_point quiet_since) const {
     // Even past the limit, look once: it may be this process that was stopped.
     const auto left = std::chrono::ceil<std::chrono::microseconds>(silence_limit - quiet);
     if (channel_->socket().wait(events, std::max(left, 0us)) == 0) {
-        throw Failure(Cause::unreachable,
-                      "Nothing was heard from it for " + std::to_string(silence_limit.count()) + " seconds.");
+        throw silence();
     }
 }
 
@@ -118,12 +163,18 @@ void Connection::take_frame(const FrameHeader& header) {
     if (header.size > largest_frame) {
         throw wire::Reader::malformed();
     }
-    if (header.kind == FrameKind::download) {
-        take_download(header.size);
+    if (DownloadId id{}; header.kind == FrameKind::download && header.size > sizeof id) {
+        read(bytes_of(id));
+        read(next_part_of(id, header.size - sizeof id));
         return;
     }
     frame_.resize(header.size);
     read(frame_);
+    if (header.kind == FrameKind::lane_download) {
+        const auto notice = wire::decode<LaneDownload>(frame_);
+        const std::span<std::byte> part = next_part_of(notice.id, notice.size);
+        arriving_.push_back({part, down_lanes_.next().receive(part)});
+    }
     if (header.kind == FrameKind::output || header.kind == FrameKind::errors) {
         // Through the program's own buffer, so that its lines and its kernels' keep their order.
         std::FILE* stream = header.kind == FrameKind::output ? stdout : stderr;
@@ -131,19 +182,17 @@ void Connection::take_frame(const FrameHeader& header) {
     }
 }
 
-void Connection::take_download(std::size_t size) {
-    DownloadId id{};
-    read(bytes_of(id));
+std::span<std::byte> Connection::next_part_of(DownloadId id, std::size_t size) {
     const auto found = downloads_.find(id);
-    if (found == downloads_.end() || size < sizeof id || size - sizeof id > found->second.size()) {
+    if (found == downloads_.end() || size > found->second.size()) {
         throw wire::Reader::malformed();
     }
-    std::span<std::byte>& rest = found->second;
-    read(rest.first(size - sizeof id));
-    rest = rest.subspan(size - sizeof id);
-    if (rest.empty()) {
+    const std::span<std::byte> part = found->second.first(size);
+    found->second = found->second.subspan(size);
+    if (found->second.empty()) {
         downloads_.erase(found);
     }
+    return part;
 }
 
 DownloadId Connection::expect_download(std::span<std::byte> into) {
@@ -153,11 +202,18 @@ DownloadId Connection::expect_download(std::span<std::byte> into) {
 }
 
 bool Connection::expects_download_into(ByteView memory) const {
-    return std::ranges::any_of(downloads_, [&](const auto& download) {
-        const ByteView rest = download.second;
-        return std::less()(rest.data(), memory.data() + memory.size()) &&
-               std::less()(memory.data(), rest.data() + rest.size());
-    });
+    return std::ranges::any_of(downloads_,
+                               [&](const auto& download) { return overlap(download.second, memory); }) ||
+           std::ranges::any_of(arriving_, [&](const Arriving& part) { return overlap(part.into, memory); });
+}
+
+void Connection::close_lanes() {
+    up_lanes_.close();
+    down_lanes_.close();
+}
+
+void Connection::disown() {
+    ::close(channel_->socket().descriptor());
 }
 
 std::uint32_t Connection::unfinished_batch() const {
@@ -166,8 +222,8 @@ std::uint32_t Connection::unfinished_batch() const {
 
 void Connection::make_progress() {
     channel_->send_some();
-    if (!downloads_.empty()) {
-        take_arrived_frame();
+    constexpr int most_frames_at_once = 8;
+    for (int taken = 0; taken < most_frames_at_once && !downloads_.empty() && take_arrived_frame(); ++taken) {
     }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gpu/calls/frames.hpp"
-#include "gpu/transport/channel.hpp"
+#include "gpu/transport/lane.hpp"
 
 #include <map>
 
@@ -19,12 +19,13 @@ public:
     void post(std::uint32_t number, ByteView arguments);
     /// The bytes that follow an upload or an image. They are not needed after this returns.
     void post_payload(ByteView payload);
+    void post_payload_on_lanes(ByteView payload);
     /// Sends the batch and waits for the answer to its last call: a Reply, then the results.
     ByteView exchange();
     void flush();
 
     DownloadId expect_download(std::span<std::byte> into);
-    bool expects_downloads() const { return !downloads_.empty(); }
+    bool expects_downloads() const { return !downloads_.empty() || !arriving_.empty(); }
     bool expects_download_into(ByteView memory) const;
 
     /// Which batch is unsent or has downloads to come, counting from 1; 0 if none.
@@ -35,14 +36,26 @@ public:
     /// Time spent waiting on Warproom, the network or the device, as opposed to the program's own.
     Nanoseconds waited() const { return waited_; }
     void count_wait(Clock::time_point since) { waited_ += Clock::now() - since; }
-    int descriptor() const { return channel_->socket().descriptor(); }
+
+    Lanes& lanes(Direction direction) { return direction == Direction::up ? up_lanes_ : down_lanes_; }
+    /// After this no lane touches the program's memory.
+    void close_lanes();
+    /// In a forked child, which has none of the threads and must not keep the run alive.
+    void disown();
 
 private:
+    struct Arriving {
+        ByteView into;
+        std::future<void> done;
+    };
+
     void drain();
+    void await_lane(std::future<void>& done);
+    void await_arrivals();
+    std::span<std::byte> next_part_of(DownloadId id, std::size_t size);
     void await(short events, Clock::time_point quiet_since) const;
     void read(std::span<std::byte> into);
     void take_frame(const FrameHeader& header);
-    void take_download(std::size_t size);
     bool take_arrived_frame();
 
     std::unique_ptr<Channel> channel_;
@@ -50,8 +63,12 @@ private:
     Nanoseconds waited_{};
     std::uint32_t batch_ = 1;
     Bytes frame_;
+    Bytes reply_;
     std::map<DownloadId, std::span<std::byte>> downloads_; ///< what is left of each
     std::uint32_t download_count_ = 0;
+    std::deque<Arriving> arriving_; ///< parts of downloads that are on a lane
+    Lanes up_lanes_;
+    Lanes down_lanes_;
 };
 
 } // namespace warproom::gpu

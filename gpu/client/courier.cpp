@@ -1,9 +1,8 @@
 #include "gpu/client/courier.hpp"
 
-#include <sys/prctl.h>
+#include "gpu/transport/lane.hpp"
 
-#include <csignal>
-#include <thread>
+#include <sys/prctl.h>
 
 namespace warproom::gpu {
 namespace {
@@ -14,13 +13,7 @@ constexpr int quiet_ticks_before_sleep = 100;
 } // namespace
 
 Courier::Courier(std::function<void()> deliver) : deliver_(std::move(deliver)) {
-    // The thread inherits a full mask, so the program's signals go to its own threads.
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    std::thread([this] { run(); }).detach();
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    start_thread_without_signals([this] { run(); }).detach();
 }
 
 void Courier::run() {

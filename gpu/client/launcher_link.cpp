@@ -7,23 +7,33 @@
 namespace warproom::gpu {
 namespace {
 
-Entry knock(const Admission& admission) {
+std::pair<Socket, Admitted> knock(const Admission& admission, bool is_lane) {
     Socket socket = Socket::connect_tcp(admission.host, admission.port, silence_limit);
-    socket.send(Knock{.ticket = admission.ticket});
+    socket.send(Knock{.ticket = admission.ticket, .is_lane = is_lane});
     for (;;) {
         const auto reply = socket.receive<KnockReply>(silence_limit);
         if (const auto* refusal = std::get_if<Refusal>(&reply)) {
             throw Failure(Cause::bad_ticket, refusal->reason);
         }
         if (const auto* admitted = std::get_if<Admitted>(&reply)) {
-            return {std::make_unique<Channel>(Channel::Side::program, std::move(socket), admission.run_key,
-                                              silence_limit),
-                    admission.device, admitted->queue_s};
+            return {std::move(socket), *admitted};
         }
     }
 }
 
 } // namespace
+
+std::optional<Socket> knock_for_lane(const Admission& admission) {
+    try {
+        return knock(admission, true).first;
+    } catch (const Failure& failure) {
+        // After any other failure the two ends might not agree on which lanes there are.
+        if (failure.cause() != Cause::bad_ticket) {
+            throw;
+        }
+        return std::nullopt;
+    }
+}
 
 Admission LauncherLink::ask_for_admission(std::optional<DeviceKind> built_for) {
     const char* path = std::getenv(launcher_variable);
@@ -51,7 +61,10 @@ Admission LauncherLink::ask_for_admission(std::optional<DeviceKind> built_for) {
 Entry LauncherLink::enter(std::optional<DeviceKind> built_for) {
     const Admission admission = ask_for_admission(built_for);
     try {
-        return knock(admission);
+        auto [socket, admitted] = knock(admission, false);
+        return {std::make_unique<Channel>(Channel::Side::program, std::move(socket), admission.run_key,
+                                          silence_limit),
+                admission, admitted.queue_s};
     } catch (const Failure& failure) {
         const bool was_refused = failure.cause() == Cause::bad_ticket;
         throw Failure(failure.cause(),

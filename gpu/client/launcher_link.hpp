@@ -8,9 +8,12 @@ namespace warproom::gpu {
 /// A run that has been let in.
 struct Entry {
     std::unique_ptr<Channel> channel;
-    std::string device;
+    Admission admission;
     double queue_s = 0;
 };
+
+/// A further connection to the run's worker, before its handshake; empty if the node will not give one.
+std::optional<Socket> knock_for_lane(const Admission& admission);
 
 /// The library's line to the `warproom run` or `warproom shell` above it, which speaks to the hub for it.
 class LauncherLink {

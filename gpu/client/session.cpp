@@ -3,7 +3,6 @@
 #include "gpu/client/device_properties.hpp"
 
 #include <pthread.h>
-#include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -106,7 +105,7 @@ void Session::open() {
     }
     close_at_exit();
     ::pthread_atfork(nullptr, nullptr, [] { instance().disown(); });
-    device_ = entry.device;
+    admission_ = entry.admission;
     connection_.emplace(std::move(entry.channel));
     is_usable_ = true;
     tally_.queue_s = entry.queue_s;
@@ -115,6 +114,7 @@ void Session::open() {
     Welcome welcome;
     send(calls::describe, &welcome);
     tally_.round_trips = 0;
+    lanes_ = std::min(welcome.lanes, useful_lanes());
     facts_ = std::move(welcome.facts);
     hide_unforwarded_features(facts_);
     stored_images_.insert(welcome.stored_images.begin(), welcome.stored_images.end());
@@ -142,8 +142,11 @@ wire::Reader Session::await_reply(Effect effect) {
 
 void Session::lose(const Failure& failure) {
     is_usable_ = false;
+    if (connection_) {
+        connection_->close_lanes();
+    }
     end_with({cudaErrorDevicesUnavailable, Outcome::lab_failure,
-              "Lost the connection to " + device_ + ". " + failure.what() +
+              "Lost the connection to " + admission_.device + ". " + failure.what() +
                   " This is no fault of the program: run it again, and tell your instructor if it keeps "
                   "happening."});
 }
@@ -225,7 +228,7 @@ void Session::close(int exit_status) {
 void Session::disown() {
     std::construct_at(&mutex_);
     if (connection_ && std::exchange(is_usable_, false)) {
-        ::close(connection_->descriptor());
+        connection_->disown();
     }
     launcher_ = {};
     fault_ = Fault{cudaErrorInitializationError};
@@ -254,6 +257,42 @@ Symbol Session::symbol_of(const Member& member) {
     return {module.id, module.content_hash(), member.name};
 }
 
+void Session::reset() {
+    // Locally, resetting after a kernel's fault succeeds, and the device is then unavailable to the process.
+    try {
+        if (!fault_) {
+            send(calls::reset);
+        }
+    } catch (const CallError&) {
+        if (!fault_) {
+            throw;
+        }
+    }
+    if (fault_) {
+        fault_->status = cudaErrorDevicesUnavailable;
+    }
+}
+
+bool Session::uses_lanes(Direction direction, std::size_t size) {
+    // Opening lanes takes as long as copying a few megabytes without them.
+    constexpr std::uint64_t worth_opening = std::uint64_t{12} << 20;
+    if (size < 2 * transfer_chunk) {
+        return false;
+    }
+    Lanes& lanes = connection_->lanes(direction);
+    const std::uint64_t total = size + (direction == Direction::up ? tally_.bytes_in : tally_.bytes_out);
+    if (lanes.size() == 0 && lanes_ != 0 && total >= worth_opening) {
+        const auto start = Clock::now();
+        for (std::optional<Socket> socket; lanes.size() < lanes_ && (socket = knock_for_lane(admission_));) {
+            lanes.add(Channel::Side::program, std::move(*socket), admission_.run_key);
+        }
+        connection_->count_wait(start);
+        lanes_ = static_cast<std::uint32_t>(lanes.size());
+        send(calls::open_lanes, direction, lanes_);
+    }
+    return lanes.size() != 0;
+}
+
 void Session::map(Extent pages) {
     if (pages.size <= last_reply_.promised_bytes && !has_kernels_in_flight_) {
         last_reply_.promised_bytes -= pages.size;
@@ -268,13 +307,23 @@ void Session::upload(Address to, ByteView from, StreamId stream, bool blocking) 
         send(calls::await_stream, stream);
     }
     await_downloads_into(from);
-    send(calls::upload, Transfer{to, from.size(), stream, blocking});
-    connection_->post_payload(from);
+    const Transfer transfer{to, from.size(), stream, blocking, uses_lanes(Direction::up, from.size())};
+    send(calls::upload, transfer);
+    if (transfer.uses_lanes) {
+        connection_->post_payload_on_lanes(from);
+    } else {
+        connection_->post_payload(from);
+    }
     tally_.bytes_in += from.size();
 }
 
 void Session::download(std::span<std::byte> to, Address from, StreamId stream, bool blocking) {
-    send(calls::download, Transfer{from, to.size(), stream, blocking}, connection_->expect_download(to));
+    const Transfer transfer{from, to.size(), stream, blocking, uses_lanes(Direction::down, to.size())};
+    // On one connection downloads arrive in order. On lanes, an earlier one could overwrite a later one.
+    if (connection_->lanes(Direction::down).size() != 0) {
+        await_downloads_into(to);
+    }
+    send(calls::download, transfer, connection_->expect_download(to));
     if (blocking) {
         send(calls::confirm);
     }

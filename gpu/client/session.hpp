@@ -16,8 +16,8 @@ inline constexpr const char* managed_variables_feature = "A __managed__ variable
 /// The process's one run. It begins at the first call that needs the device, and ends at exit.
 class Session {
 public:
-    /// Some calls only describe the device, and go on working after a fault.
-    enum class Needs { healthy_device, description };
+    /// Some calls go on working after a fault.
+    enum class Needs { healthy_device, connection };
 
     /// The frame of every runtime function: connects if need be, runs `body(session)` alone, turns whatever
     /// it throws into a status, and notes that as the thread's last error.
@@ -51,6 +51,8 @@ public:
     /// Makes sure that the worker has the member's image, and names the member to it.
     Symbol symbol_of(const Member& member);
 
+    /// Frees all that the program has on the device.
+    void reset();
     void map(Extent pages);
     void upload(Address to, ByteView from, StreamId stream, bool blocking);
     void download(std::span<std::byte> to, Address from, StreamId stream, bool blocking);
@@ -70,6 +72,7 @@ private:
     static Session& instance();
     Status run(ErasedBody body, const void* erased, Needs needs) noexcept;
     void open();
+    bool uses_lanes(Direction direction, std::size_t size);
     wire::Reader await_reply(Effect effect);
     void lose(const Failure& failure);
     void end_with(const Fault& fault);
@@ -137,7 +140,8 @@ private:
     LauncherLink launcher_;
     std::optional<Connection> connection_;
     std::optional<Courier> courier_;
-    std::string device_;
+    Admission admission_;
+    std::uint32_t lanes_ = 0; ///< each way, once they are opened
     DeviceFacts facts_;
     std::set<ImageHash> stored_images_;
     Context context_;

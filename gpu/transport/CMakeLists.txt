@@ -1,4 +1,4 @@
 warproom_library(transport
-  SOURCES channel.cpp socket.cpp
-  PUBLIC warproom_protocol
+  SOURCES channel.cpp lane.cpp socket.cpp
+  PUBLIC warproom_protocol Threads::Threads
   PRIVATE OpenSSL::SSL)

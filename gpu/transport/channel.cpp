@@ -14,6 +14,13 @@ constexpr std::size_t record_size = 16 * 1024;
 constexpr std::string_view key_identity = "warproom-run";
 constexpr unsigned char aes_128_gcm_sha256[] = {0x13, 0x01};
 
+/// GCC 12 compiles std::ranges::copy of const bytes to a loop over single bytes.
+void copy(ByteView from, std::byte* to) {
+    if (!from.empty()) {
+        std::memcpy(to, from.data(), from.size());
+    }
+}
+
 /// A byte queue that neither clears nor, in the usual case, moves its storage.
 class Buffer {
 public:
@@ -28,7 +35,7 @@ public:
     }
     void grow(std::size_t count) { end_ += count; }
     void append(ByteView data) {
-        std::ranges::copy(data, room(data.size()).begin());
+        copy(data, room(data.size()).data());
         grow(data.size());
     }
     void drop(std::size_t count) {
@@ -39,7 +46,7 @@ public:
     }
     std::size_t take(std::span<std::byte> into) {
         const std::size_t count = std::min(into.size(), size());
-        std::ranges::copy(content().first(count), into.begin());
+        copy(content().first(count), into.data());
         drop(count);
         return count;
     }
@@ -50,7 +57,7 @@ private:
         if (2 * (kept + wanted) > capacity_) {
             capacity_ = 2 * (kept + wanted);
             auto larger = std::make_unique_for_overwrite<std::byte[]>(capacity_);
-            std::ranges::copy(content(), larger.get());
+            copy(content(), larger.get());
             storage_ = std::move(larger);
         } else {
             std::memmove(storage_.get(), storage_.get() + begin_, kept);
@@ -184,6 +191,15 @@ struct Channel::State {
     Ciphertext below;
     std::unique_ptr<SSL, decltype(&SSL_free)> ssl{nullptr, SSL_free};
     Buffer unencrypted; ///< small writes gather here, to share a record
+    Buffer decrypted;   ///< small reads are served from here, as each call into OpenSSL is dear
+
+    std::size_t decrypt(std::span<std::byte> into) const {
+        std::size_t received = 0;
+        if (SSL_read_ex(ssl.get(), into.data(), into.size(), &received) != 1) {
+            expect_more_input(0);
+        }
+        return received;
+    }
 
     void encrypt(ByteView data) const {
         std::size_t written = 0;
@@ -271,11 +287,14 @@ bool Channel::send_some() {
 }
 
 std::size_t Channel::receive_some(std::span<std::byte> into) {
-    std::size_t received = 0;
-    if (SSL_read_ex(state_->ssl.get(), into.data(), into.size(), &received) != 1) {
-        state_->expect_more_input(0);
+    Buffer& decrypted = state_->decrypted;
+    if (decrypted.size() == 0) {
+        if (into.size() >= record_size) {
+            return state_->decrypt(into);
+        }
+        decrypted.grow(state_->decrypt(decrypted.room(record_size)));
     }
-    return received;
+    return decrypted.take(into);
 }
 
 } // namespace warproom

@@ -32,6 +32,10 @@ Dispatcher::Dispatcher(std::string device_key, const WorkerRules& rules, WorkerS
     : device_key_(std::move(device_key)), policy_(rules), starter_(starter), outbox_(outbox) {}
 
 void Dispatcher::admit(Arrival arrival) {
+    if (arrival.is_lane) {
+        add_lane(arrival);
+        return;
+    }
     const RunId run = arrival.ticket.run;
     if (waiting_.contains(run)) {
         refuse(arrival.socket, "This run is waiting already. Run the program again.");
@@ -41,6 +45,22 @@ void Dispatcher::admit(Arrival arrival) {
     policy_.run_arrived(run, arrival.ticket.person, arrival.since);
     const Time remind_at = arrival.since + 1s;
     waiting_.emplace(run, Waiting{std::move(arrival), remind_at});
+}
+
+void Dispatcher::add_lane(const Arrival& arrival) {
+    const auto serving = std::ranges::find_if(
+        workers_, [&](const auto& entry) { return entry.second.run == arrival.ticket.run; });
+    if (serving == workers_.end() || ++serving->second.lanes > 2 * most_lanes) {
+        refuse(arrival.socket, "This run has ended, or has all the connections that it may have.");
+        return;
+    }
+    try {
+        serving->second.control.send(WorkerOrder(AddLane{}), 0ms);
+        serving->second.control.send_descriptor(arrival.socket.descriptor());
+        try_send(arrival.socket, KnockReply(Admitted{}));
+    } catch (const Failure& failure) {
+        kill(serving->first, failure.what());
+    }
 }
 
 void Dispatcher::adopt(WorkerStarter::Started started) {
@@ -103,12 +123,13 @@ void Dispatcher::act(const GiveWorker& action) {
     Worker& worker = workers_.at(action.worker);
     const Arrival& arrival = waiting_.at(action.run).arrival;
     // The worker is told first: if it has just died, the program can still have another.
-    if (!try_send(worker.control, ServeRun{action.run, arrival.run_key})) {
+    if (!try_send(worker.control, WorkerOrder(ServeRun{action.run, arrival.run_key}))) {
         kill(action.worker, {});
         policy_.run_arrived(action.run, arrival.ticket.person, arrival.since);
         return;
     }
     worker.run = action.run;
+    worker.lanes = 0;
     worker.queue_s = seconds_since(arrival.since);
     // A program that has just left is for the worker to find out and report.
     try_send(arrival.socket, KnockReply(Admitted{worker.queue_s}));

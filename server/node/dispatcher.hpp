@@ -33,6 +33,7 @@ private:
         bool was_ready = false;
         std::optional<RunId> run;
         double queue_s = 0;
+        std::uint32_t lanes = 0;
         std::optional<Time> stuck_since; ///< suspended, or ending
         std::string complaint;           ///< why it refused to start, or why the node killed it
     };
@@ -42,6 +43,7 @@ private:
     void act(const KillWorker& action);
     void act(const RefuseRun& action);
 
+    void add_lane(const Arrival& arrival);
     void end_waiting(RunId run, Outcome outcome, const std::string& reason);
     void remind_waiting(Time now);
     void hear(WorkerId id);

@@ -163,8 +163,13 @@ Arrival Entrance::check_knock(ByteView message) {
                                            std::to_string(data_path_version) +
                                            ". Ask the admin to install the same Warproom on both.");
     }
-    const std::string sealed = wire::decode<Knock>(message).ticket;
+    const auto knock = wire::decode<Knock>(message);
+    const std::string& sealed = knock.ticket;
     const SecretKey& key = membership_.enrolment().key;
+    if (knock.is_lane) {
+        // A run outlasts its ticket. The dispatcher takes lanes only while the run is being served.
+        return {.ticket = open_ticket(sealed, key, 0), .is_lane = true};
+    }
     const Timestamp now = membership_.hub_now();
     Ticket ticket = open_ticket(sealed, key, now);
     used_tickets_.erase(used_tickets_.begin(), used_tickets_.lower_bound({now - clock_margin_s, RunId{}}));

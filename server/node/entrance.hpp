@@ -27,6 +27,7 @@ struct Arrival {
     Ticket ticket;
     SecretKey run_key{};
     Time since;
+    bool is_lane = false;
 };
 
 /// Sends a last message, if the peer is still there to hear it.

@@ -166,6 +166,7 @@ RunReport Executor::report() {
 
 Status Executor::describe(Welcome& welcome) {
     welcome.facts = bench_.facts;
+    welcome.lanes = useful_lanes();
     for (const auto& [hash, image] : bench_.images) {
         welcome.stored_images.push_back(hash);
     }

@@ -1,5 +1,6 @@
 #include "server/worker/program_link.hpp"
 
+#include "core/protocol/data_path.hpp"
 #include "server/worker/timed_device.hpp"
 
 #include <poll.h>
@@ -16,8 +17,15 @@ constexpr Nanoseconds spin_limit = 300us;
 
 } // namespace
 
-ProgramLink::ProgramLink(Socket socket, const SecretKey& key)
-    : channel_(Channel::Side::worker, std::move(socket), key, silence_limit) {}
+ProgramLink::ProgramLink(Socket socket, const SecretKey& key, const Socket& control)
+    : key_(key), control_(control), channel_(Channel::Side::worker, std::move(socket), key, silence_limit) {}
+
+void ProgramLink::accept_lane(Lanes& lanes) const {
+    if (!std::holds_alternative<AddLane>(control_.receive<WorkerOrder>(silence_limit))) {
+        throw wire::Reader::malformed();
+    }
+    lanes.add(Channel::Side::worker, control_.receive_socket(silence_limit), key_);
+}
 
 std::size_t ProgramLink::receive_some(std::span<std::byte> into) {
     const std::lock_guard lock(mutex_);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gpu/calls/frames.hpp"
-#include "gpu/transport/channel.hpp"
+#include "gpu/transport/lane.hpp"
 
 #include <functional>
 #include <mutex>
@@ -14,7 +14,10 @@ public:
     /// Called while input is awaited. Says how long the link may sleep; empty means until input arrives.
     using WhileWaiting = std::function<std::optional<Nanoseconds>()>;
 
-    ProgramLink(Socket socket, const SecretKey& key);
+    ProgramLink(Socket socket, const SecretKey& key, const Socket& control);
+
+    /// Takes the next lane that the node has passed on.
+    void accept_lane(Lanes& lanes) const;
 
     void read(std::span<std::byte> into, const WhileWaiting& while_waiting);
 
@@ -30,6 +33,8 @@ private:
     std::size_t receive_some(std::span<std::byte> into);
     void drain();
 
+    SecretKey key_;
+    const Socket& control_;
     std::mutex mutex_;
     Channel channel_;
 };

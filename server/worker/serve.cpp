@@ -112,11 +112,16 @@ Served serve_program(Workbench& bench, ProgramLink& link, const Socket& control)
 }
 
 Served serve_run(Workbench& bench, const Socket& control) {
-    const auto order = control.receive<ServeRun>(Socket::forever);
-    Socket socket = control.receive_socket(5s);
+    WorkerOrder order;
+    Socket socket;
+    // Lanes that the last run never used may still be waiting.
+    do {
+        order = control.receive<WorkerOrder>(Socket::forever);
+        socket = control.receive_socket(5s);
+    } while (!std::holds_alternative<ServeRun>(order));
     std::optional<ProgramLink> link;
     try {
-        link.emplace(std::move(socket), order.run_key);
+        link.emplace(std::move(socket), std::get<ServeRun>(order).run_key, control);
     } catch (const Failure& failure) {
         return {{.outcome = Outcome::crashed, .detail = failure.what()}};
     }

@@ -1,10 +1,15 @@
 #include "server/worker/transfers.hpp"
 
+#include "core/protocol/data_path.hpp"
+
 namespace warproom::gpu {
 namespace {
 
 /// Programs count their events up from 1, so these never meet.
 constexpr std::uint32_t first_slot_event = 0xFFFF'0000;
+
+/// One being carried and one waiting keep a lane busy; more would only leave the cache.
+constexpr std::size_t chunks_per_lane = 2;
 
 } // namespace
 
@@ -28,13 +33,41 @@ void Transfers::receive(std::span<std::byte> into) {
     link_.read(into, while_waiting_);
 }
 
+Status Transfers::open_lanes(Direction direction, std::uint32_t count) {
+    Lanes& lanes = direction == Direction::up ? up_lanes_ : down_lanes_;
+    if (lanes.size() != 0 || count > most_lanes) {
+        throw wire::Reader::malformed();
+    }
+    while (lanes.size() < count) {
+        link_.accept_lane(lanes);
+    }
+    return cudaSuccess;
+}
+
 Status Transfers::upload(const Transfer& transfer) {
+    const std::size_t window = transfer.uses_lanes ? chunks_per_lane * up_lanes_.size() : 1;
+    if (window == 0) {
+        throw wire::Reader::malformed();
+    }
     Status status = cudaSuccess;
+    Slots arriving;
+    std::uint64_t asked = 0;
+    // After a failure the rest is still read: the next call lies behind it.
     for (std::uint64_t done = 0; done < transfer.size; done += transfer_chunk) {
-        Slots taken = take_slot(transfer.size - done, std::nullopt);
+        for (; asked < transfer.size && arriving.size() < window; asked += transfer_chunk) {
+            arriving.splice(arriving.end(), take_slot(transfer, asked, std::nullopt));
+            if (Slot& slot = arriving.back(); slot.uses_lane) {
+                slot.on_lane = up_lanes_.next().receive(slot.memory.first(slot.used));
+            }
+        }
+        Slots taken;
+        taken.splice(taken.end(), arriving, arriving.begin());
         const std::span<std::byte> chunk = taken.front().memory.first(taken.front().used);
-        // After a failure the rest is still read: the next call lies behind it.
-        receive(chunk);
+        if (transfer.uses_lanes) {
+            await_lane(taken.front());
+        } else {
+            receive(chunk);
+        }
         bytes_in_ += chunk.size();
         const Status copied = run_chunk(taken, transfer, [&] {
             return timed_.device().upload(transfer.address + done, chunk, transfer.stream);
@@ -45,9 +78,12 @@ Status Transfers::upload(const Transfer& transfer) {
 }
 
 Status Transfers::download(const Transfer& transfer, DownloadId id) {
+    if (transfer.uses_lanes && down_lanes_.size() == 0) {
+        throw wire::Reader::malformed();
+    }
     Status status = cudaSuccess;
     for (std::uint64_t done = 0; done < transfer.size && status == cudaSuccess; done += transfer_chunk) {
-        Slots taken = take_slot(transfer.size - done, id);
+        Slots taken = take_slot(transfer, done, id);
         const std::span<std::byte> chunk = taken.front().memory.first(taken.front().used);
         status = run_chunk(taken, transfer, [&] {
             return timed_.device().download(chunk, transfer.address + done, transfer.stream);
@@ -56,17 +92,31 @@ Status Transfers::download(const Transfer& transfer, DownloadId id) {
     return status;
 }
 
-Transfers::Slots Transfers::take_slot(std::uint64_t wanted, std::optional<DownloadId> download) {
-    while (free_.empty()) {
-        timed_.perform<Effect::waits>(
-            [&] { return timed_.device().synchronize_event(queued_.front().event); });
-        collect();
+Transfers::Slots Transfers::take_slot(const Transfer& transfer, std::uint64_t done,
+                                      std::optional<DownloadId> download) {
+    while (free_.empty() || leaving_.size() > chunks_per_lane * down_lanes_.size()) {
+        if (leaving_.empty()) {
+            timed_.perform<Effect::waits>(
+                [&] { return timed_.device().synchronize_event(queued_.front().event); });
+            collect();
+        } else {
+            await_lane(leaving_.front());
+            free_.splice(free_.begin(), leaving_, leaving_.begin());
+        }
     }
     Slots taken;
     taken.splice(taken.begin(), free_, free_.begin());
-    taken.front().used = std::min<std::uint64_t>(wanted, transfer_chunk);
+    taken.front().used = std::min<std::uint64_t>(transfer.size - done, transfer_chunk);
     taken.front().download = download;
+    taken.front().uses_lane = transfer.uses_lanes;
     return taken;
+}
+
+void Transfers::await_lane(Slot& slot) {
+    for (Nanoseconds sleep{}; slot.on_lane.wait_for(sleep) != std::future_status::ready;) {
+        sleep = while_waiting_().value_or(std::chrono::seconds(1));
+    }
+    slot.on_lane.get();
 }
 
 template <class Copy>
@@ -110,17 +160,29 @@ void Transfers::collect() {
 }
 
 void Transfers::release(Slots& from, Slots::iterator slot) {
-    if (slot->download && slot->status == cudaSuccess) {
-        link_.send(FrameKind::download, bytes_of(*slot->download), slot->memory.first(slot->used));
-        bytes_out_ += slot->used;
+    const ByteView chunk = slot->memory.first(slot->used);
+    const bool is_to_send = slot->download && slot->status == cudaSuccess;
+    bytes_out_ += is_to_send ? chunk.size() : 0;
+    if (is_to_send && slot->uses_lane) {
+        slot->on_lane = down_lanes_.next().send(chunk);
+        LaneDownload notice{*slot->download, static_cast<std::uint32_t>(chunk.size())};
+        leaving_.splice(leaving_.end(), from, slot);
+        link_.send(FrameKind::lane_download, bytes_of(notice));
+        link_.flush();
+        return;
+    }
+    if (is_to_send) {
+        link_.send(FrameKind::download, bytes_of(*slot->download), chunk);
     }
     free_.splice(free_.begin(), from, slot);
 }
 
 void Transfers::forget_events() {
     free_.splice(free_.end(), queued_);
-    for (Slot& slot : free_) {
-        slot.has_event = false;
+    for (Slots* slots : {&free_, &leaving_}) {
+        for (Slot& slot : *slots) {
+            slot.has_event = false;
+        }
     }
 }
 

@@ -17,6 +17,7 @@ public:
 
     Transfers(TimedDevice& timed, ProgramLink& link, std::span<std::byte> staging);
 
+    Status open_lanes(Direction direction, std::uint32_t count);
     Status upload(const Transfer& transfer);
     Status download(const Transfer& transfer, DownloadId id);
 
@@ -38,10 +39,13 @@ private:
         std::size_t used = 0;
         std::optional<DownloadId> download;
         Status status = cudaErrorNotReady;
+        bool uses_lane = false;
+        std::future<void> on_lane;
     };
     using Slots = std::list<Slot>;
 
-    Slots take_slot(std::uint64_t wanted, std::optional<DownloadId> download);
+    Slots take_slot(const Transfer& transfer, std::uint64_t done, std::optional<DownloadId> download);
+    void await_lane(Slot& slot);
     template <class Copy>
     Status run_chunk(Slots& taken, const Transfer& transfer, const Copy& copy);
     void release(Slots& from, Slots::iterator slot);
@@ -49,10 +53,13 @@ private:
     TimedDevice& timed_;
     ProgramLink& link_;
     ProgramLink::WhileWaiting while_waiting_;
-    Slots free_;   ///< the last used first, as it is still in the cache
-    Slots queued_; ///< oldest first
+    Slots free_;    ///< the last used first, as it is still in the cache
+    Slots queued_;  ///< oldest first
+    Slots leaving_; ///< downloads that a lane is sending, oldest first
     std::uint64_t bytes_in_ = 0;
     std::uint64_t bytes_out_ = 0;
+    Lanes up_lanes_;
+    Lanes down_lanes_;
 };
 
 } // namespace warproom::gpu

@@ -177,7 +177,7 @@ private slots:
     void keeps_a_worker_for_one_person_only() {
         Scene scene({"--warm", "0"});
         // Workers of the CPU device serve one run each; this one serves many, as a GPU's does.
-        const std::string order_size = std::to_string(wire::encode(wire::encode(ServeRun{})).size() + 1);
+        const std::string order_size = std::to_string(wire::encode(wire::encode(WorkerOrder())).size() + 1);
         replace_worker(scene, say({WorkerReady{}}) + "while :; do got=0; while ((got < " + order_size +
                                   ")); do sleep 0.02; got=$((got + $(cat <&3 2>/dev/null | wc -c))); done\n" +
                                   say({RunEnded{}, WorkerReady{}}) + "done");
