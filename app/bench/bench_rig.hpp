@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/cli/output.hpp"
 #include "app/lab_access/lab_access.hpp"
+#include "app/terminal/output.hpp"
 #include "core/process/capture.hpp"
 
 namespace warproom::bench {

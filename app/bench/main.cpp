@@ -1,5 +1,5 @@
 #include "app/bench/benchmarks.hpp"
-#include "app/cli/output.hpp"
+#include "app/terminal/output.hpp"
 #include "core/failure/failure.hpp"
 #include "core/home/installation.hpp"
 #include "core/protocol/data_path.hpp"

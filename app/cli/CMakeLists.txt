@@ -2,11 +2,11 @@ find_package(CLI11 2.1 REQUIRED CONFIG)
 
 warproom_program(warproom
   SOURCES
-    command_line.cpp main.cpp output.cpp
+    command_line.cpp main.cpp
     compile/built_program.cpp compile/compile.cpp compile/compiler_flags.cpp compile/program_cache.cpp
     lab/administration.cpp lab/lab_view.cpp lab/overview.cpp lab/sign_in.cpp
     launch/child.cpp launch/hub_link.cpp launch/launcher.cpp launch/outbox.cpp launch/run.cpp launch/shell.cpp
-  PRIVATE warproom_lab_access CLI11::CLI11 Threads::Threads)
+  PRIVATE warproom_lab_access warproom_terminal CLI11::CLI11 Threads::Threads)
 if(WARPROOM_WITH_CUDA)
   set_source_files_properties(compile/compile.cpp PROPERTIES
     COMPILE_DEFINITIONS WARPROOM_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")

@@ -2,7 +2,7 @@
 
 #include "app/cli/exit_status.hpp"
 #include "app/cli/lab/commands.hpp"
-#include "app/cli/output.hpp"
+#include "app/terminal/output.hpp"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>

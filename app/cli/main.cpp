@@ -2,8 +2,8 @@
 #include "app/cli/compile/compile.hpp"
 #include "app/cli/exit_status.hpp"
 #include "app/cli/launch/commands.hpp"
-#include "app/cli/output.hpp"
 #include "app/lab_access/supervisor.hpp"
+#include "app/terminal/output.hpp"
 #include "core/home/installation.hpp"
 
 #include <fcntl.h>

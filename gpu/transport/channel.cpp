@@ -1,5 +1,7 @@
 #include "gpu/transport/channel.hpp"
 
+#include "gpu/transport/key_exchange.hpp"
+
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <poll.h>
@@ -78,6 +80,7 @@ struct Ciphertext {
     SecretKey key{};
     Buffer incoming;
     Buffer outgoing;
+    bool ran_dry = false;       ///< OpenSSL's last read found nothing
     std::exception_ptr failure; ///< carried round OpenSSL's C frames
 
     bool send_some() {
@@ -104,7 +107,8 @@ int read_ciphertext(BIO* bio, char* into, int size) {
         below.failure = std::current_exception();
         return -1;
     }
-    if (below.incoming.size() == 0) {
+    below.ran_dry = below.incoming.size() == 0;
+    if (below.ran_dry) {
         BIO_set_retry_read(bio);
         return -1;
     }
@@ -193,10 +197,10 @@ struct Channel::State {
     Buffer unencrypted; ///< small writes gather here, to share a record
     Buffer decrypted;   ///< small reads are served from here, as each call into OpenSSL is dear
 
-    std::size_t decrypt(std::span<std::byte> into) const {
+    std::size_t decrypt(std::span<std::byte> into) {
         std::size_t received = 0;
         if (SSL_read_ex(ssl.get(), into.data(), into.size(), &received) != 1) {
-            expect_more_input(0);
+            expect_more_input();
         }
         return received;
     }
@@ -213,13 +217,14 @@ struct Channel::State {
         unencrypted.drop(unencrypted.size());
     }
 
-    /// Returns only if the call that gave `result` was merely short of input.
-    void expect_more_input(int result) const {
+    /// Returns only if OpenSSL's last call was merely short of input. SSL_get_error is not asked, because it
+    /// reads an error queue that the program's own use of OpenSSL may have filled.
+    void expect_more_input() {
         if (below.failure) {
             ERR_clear_error();
             std::rethrow_exception(below.failure);
         }
-        if (!SSL_want_read(ssl.get()) && SSL_get_error(ssl.get(), result) != SSL_ERROR_WANT_READ) {
+        if (!std::exchange(below.ran_dry, false)) {
             throw tls_failure();
         }
     }
@@ -245,6 +250,9 @@ Channel::Channel(Side side, Socket socket, const SecretKey& key, Socket::Timeout
     BIO_set_init(bio, 1);
     SSL_set_bio(ssl, bio, bio);
     SSL_set_app_data(ssl, &below);
+    if (side == Side::program) {
+        prefer_quick_key_exchange(ssl);
+    }
 
     const auto deadline = std::chrono::steady_clock::now() + handshake_limit;
     for (;;) {
@@ -254,7 +262,7 @@ Channel::Channel(Side side, Socket socket, const SecretKey& key, Socket::Timeout
         if (result == 1) {
             return;
         }
-        state_->expect_more_input(result);
+        state_->expect_more_input();
         const auto left = std::chrono::ceil<Socket::Timeout>(deadline - std::chrono::steady_clock::now());
         if (left.count() <= 0 || below.socket.wait(POLLIN, left) == 0) {
             throw Failure(Cause::unreachable, "The other side did not finish the TLS handshake in time.");

@@ -1,7 +1,7 @@
 #include "app/cli/compile/compile.hpp"
 
 #include "app/cli/compile/program_cache.hpp"
-#include "app/cli/output.hpp"
+#include "app/terminal/output.hpp"
 #include "core/home/content_hash.hpp"
 #include "core/home/installation.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/cli/output.hpp"
+#include "app/terminal/output.hpp"
 #include "core/protocol/hub_routes.hpp"
 
 namespace warproom::cli {

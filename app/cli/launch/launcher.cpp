@@ -1,8 +1,8 @@
 #include "app/cli/launch/launcher.hpp"
 
 #include "app/cli/exit_status.hpp"
-#include "app/cli/output.hpp"
 #include "app/lab_access/peer.hpp"
+#include "app/terminal/output.hpp"
 #include "core/home/installation.hpp"
 #include "core/protocol/data_path.hpp"
 #include "core/protocol/secret.hpp"

@@ -2,7 +2,7 @@
 #include "app/cli/compile/compile.hpp"
 #include "app/cli/launch/commands.hpp"
 #include "app/cli/launch/launcher.hpp"
-#include "app/cli/output.hpp"
+#include "app/terminal/output.hpp"
 #include "core/home/installation.hpp"
 
 #include <unistd.h>

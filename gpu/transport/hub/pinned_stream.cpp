@@ -1,5 +1,7 @@
 #include "gpu/transport/hub/pinned_stream.hpp"
 
+#include "gpu/transport/key_exchange.hpp"
+
 #include "core/protocol/secret.hpp"
 
 #include <openssl/err.h>
@@ -21,11 +23,7 @@ SSL* make_tls() {
         throw Failure(Cause::internal, "OpenSSL failed. Check its installation and its openssl.cnf.");
     }
     SSL_set_min_proto_version(tls, TLS1_3_VERSION);
-    // Some systems put P-384 first, which adds milliseconds to every run at each end. From OpenSSL 3.5 the
-    // system's list is left alone, because it holds post-quantum groups that these would displace.
-    if (OPENSSL_version_major() == 3 && OPENSSL_version_minor() < 5) {
-        SSL_set1_groups_list(tls, "X25519:P-256:P-384");
-    }
+    prefer_quick_key_exchange(tls);
     SSL_set_bio(tls, BIO_new(BIO_s_mem()), BIO_new(BIO_s_mem()));
     SSL_set_connect_state(tls);
     return tls;

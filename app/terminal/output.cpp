@@ -1,4 +1,4 @@
-#include "app/cli/output.hpp"
+#include "app/terminal/output.hpp"
 
 #include <algorithm>
 #include <charconv>

@@ -1,0 +1,1 @@
+warproom_library(terminal SOURCES output.cpp PUBLIC warproom_protocol)

@@ -1,0 +1,25 @@
+# cmake -P cmake/list_calls.cmake rewrites the table at the end of docs/cuda-calls.md from gpu/calls/calls.def.
+# With -DCHECK=ON it only fails if the table is out of date.
+cmake_minimum_required(VERSION 3.25)
+cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH root)
+set(heading "| function | note |\n| --- | --- |\n")
+
+file(STRINGS ${root}/gpu/calls/calls.def entries REGEX "^(CALL|HANDWRITTEN)\\(")
+set(table "")
+foreach(entry IN LISTS entries)
+  if(entry MATCHES "^CALL\\([0-9]+, ([A-Za-z0-9_]+)")
+    string(APPEND table "| `${CMAKE_MATCH_1}` | |\n")
+  elseif(entry MATCHES "^HANDWRITTEN\\(([A-Za-z0-9_]+), \"(.*)\"\\)")
+    string(APPEND table "| `${CMAKE_MATCH_1}` | ${CMAKE_MATCH_2} |\n")
+  endif()
+endforeach()
+string(REPLACE "|  |" "| |" table "${table}")
+
+file(READ ${root}/docs/cuda-calls.md page)
+string(FIND "${page}" "${heading}" start)
+string(SUBSTRING "${page}" 0 ${start} prose)
+if(NOT CHECK)
+  file(WRITE ${root}/docs/cuda-calls.md "${prose}${heading}${table}")
+elseif(NOT page STREQUAL "${prose}${heading}${table}")
+  message(FATAL_ERROR "docs/cuda-calls.md is out of date. Run: cmake -P cmake/list_calls.cmake")
+endif()

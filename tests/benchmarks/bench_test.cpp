@@ -1,0 +1,80 @@
+// That the benchmarks run and judge fairly. What they measure is not asserted on.
+
+#include "app/bench/same_results.hpp"
+#include "core/home/installation.hpp"
+#include "tests/support/test_lab.hpp"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QTest>
+
+using namespace warproom;
+using bench::find_difference;
+
+class BenchTest : public QObject {
+    Q_OBJECT
+
+    QJsonObject bench_json(std::vector<std::string> arguments) {
+        arguments.insert(arguments.begin(), {"bench", "--json", "--repeats", "2"});
+        const Captured run = TestLab::warproom(lab_->admin_home(), arguments);
+        if (!run.status.succeeded()) {
+            qWarning("%s", run.errors.c_str());
+        }
+        return QJsonDocument::fromJson(QByteArray::fromStdString(run.output)).object();
+    }
+
+private slots:
+    void initTestCase() {
+        lab_.emplace();
+        lab_->add_node("server");
+        lab_->assign(lab_->admin_person(), "server/cpu");
+    }
+
+    void forgives_timings_and_order_but_not_results() {
+        const std::vector<std::string> local{"sum 42\ntook 1.5e-3 s\nPASS\n", "took 0.25 s\nsum 42\nPASS\n"};
+        QVERIFY(!find_difference(local, "PASS\nsum 42\ntook 17 s\n"));
+        QCOMPARE(find_difference(local, "sum 43\ntook 17 s\nPASS\n"), "missing: sum 42");
+        QCOMPARE(find_difference(local, "sum 42\ntook nan s\nPASS\n"), "missing: took # s");
+        QCOMPARE(find_difference(local, "sum 42\ntook 1 s\nPASS\nPASS\n"), "unexpected: PASS");
+        QVERIFY(find_difference(local, ""));
+    }
+
+    void times_programs_and_invents_no_local_figure() {
+        const QJsonObject result =
+            bench_json({"programs", shared_data_folder() / "examples" / "vector-add.cu", "-O2"});
+        const QJsonValue program = result["programs"][0];
+        QVERIFY(program["forwarded_s"].toDouble() > 0);
+        QCOMPARE(program["bytes"].toInt(), 12'000'000);
+        QVERIFY(program["local_s"].isNull() && program["same_results"].isNull());
+        QVERIFY(result["geometric_mean"].isNull());
+        QVERIFY(result["hardware"]["device"].toString().contains("CPU"));
+    }
+
+    void measures_forwarding() {
+        const QJsonArray measures = bench_json({"forwarding"})["measures"].toArray();
+        QCOMPARE(measures.size(), 10);
+        for (const QJsonValue& measure : measures) {
+            QVERIFY2(measure["forwarded"].toDouble() > 0, qPrintable(measure["name"].toString()));
+        }
+    }
+
+    void refuses_wrong_usage() {
+        for (const std::vector<std::string>& arguments : {std::vector<std::string>{"bench"},
+                                                          {"bench", "programs"},
+                                                          {"bench", "programs", "missing.cu"},
+                                                          {"bench", "forwarding", "--repeats", "x"}}) {
+            const Captured run = TestLab::warproom(lab_->admin_home(), arguments);
+            QCOMPARE(run.status.code, 2);
+            QVERIFY2(mentions(run.errors, "bench --help"), run.errors.c_str());
+        }
+    }
+
+    void cleanupTestCase() { lab_.reset(); }
+
+private:
+    std::optional<TestLab> lab_;
+};
+
+QTEST_GUILESS_MAIN(BenchTest)
+#include "bench_test.moc"

@@ -1,0 +1,150 @@
+// What our libcudart promises beyond behaving like NVIDIA's.
+
+#include "core/home/installation.hpp"
+#include "tests/support/test_lab.hpp"
+
+#include <QTest>
+
+#include <csignal>
+#include <set>
+#include <sstream>
+
+using namespace warproom;
+
+namespace {
+
+/// With their versions.
+std::set<std::string> exported_symbols(const Path& library) {
+    std::istringstream lines(
+        run_and_capture(
+            {.program = "nm", .arguments = {"--dynamic", "--defined-only", "--just-symbols", library}})
+            .output);
+    return {std::istream_iterator<std::string>(lines), {}};
+}
+
+} // namespace
+
+class ForwarderTest : public QObject {
+    Q_OBJECT
+
+    Captured play(const std::string& scenario) {
+        return TestLab::warproom(lab_->admin_home(), {"run", program_, "--", scenario});
+    }
+
+    Captured play_alone(const std::string& scenario) const {
+        return run_and_capture({.program = program_,
+                                .arguments = {scenario},
+                                .environment = {{"LD_LIBRARY_PATH", library_folder().string()}}});
+    }
+
+    /// Returns once the program has said that it is ready, and its worker is the node's only one.
+    Process start(const std::string& scenario) {
+        std::filesystem::remove(lab_->folder() / "output");
+        eventually([this] { return node_->children().empty(); });
+        Command command = command_in(lab_->admin_home(), "warproom", {"run", program_, "--", scenario});
+        command.input = Redirect::pipe();
+        command.output = Redirect::file(lab_->folder() / "output");
+        command.errors = Redirect::null();
+        Process launcher(command);
+        eventually([this] { return mentions(output(), "ready\n"); });
+        return launcher;
+    }
+
+    std::string output() const { return read_file(lab_->folder() / "output").value_or(""); }
+    RunReport last_report() { return lab_->runs().back().report.value(); }
+
+private slots:
+    void initTestCase() {
+        qputenv("WARPROOM_LANES", "2");
+        lab_.emplace();
+        node_ = &lab_->add_node("server", {"--warm", "0"});
+        lab_->assign(lab_->admin_person(), "server/cpu");
+        program_ = lab_->folder() / "limits";
+        const Captured built = run_and_capture({.program = installed_program("warproom-cpu-compiler"),
+                                                .arguments = {PROGRAMS "/limits.cu", "-o", program_}});
+        QVERIFY2(built.status.succeeded(), built.errors.c_str());
+    }
+
+    void exports_what_nvidias_runtime_does_and_no_more() {
+        const std::set<std::string> expected = exported_symbols(NVIDIA_RUNTIME);
+        QVERIFY(expected.size() > 300);
+        QVERIFY(exported_symbols(library_folder() / "libcudart.so") == expected);
+    }
+
+    void names_an_unsupported_call_once_and_goes_on() {
+        const Captured run = play("unsupported");
+        const std::string refusal = "cudaIpcGetMemHandle(&handle, block) -> cudaErrorNotSupported\n";
+        QCOMPARE(run.output, refusal + refusal + "1\n");
+        QCOMPARE(QString::fromStdString(run.errors).count("cudaIpcGetMemHandle is not supported"), 1);
+    }
+
+    void asks_only_for_the_kernel_and_the_result() {
+        QCOMPARE(play("one-launch").output, "1\n");
+        QCOMPARE(last_report().round_trips, 2U);
+        QCOMPARE(last_report().calls, 5U);
+        QCOMPARE(last_report().bytes_in, 4U);
+        QCOMPARE(last_report().bytes_out, 4U);
+        QCOMPARE(play("many-launches").output, "5000\n");
+        QCOMPARE(last_report().round_trips, 2U);
+    }
+
+    void sends_a_batch_when_the_program_goes_quiet() { QCOMPARE(play("quiet").output, "1\n"); }
+
+    void keeps_a_forked_child_off_its_parents_connection() {
+        QCOMPARE(play("forked").output, "cudaDeviceSynchronize() -> cudaErrorInitializationError\n2\n");
+        QCOMPARE(last_report().outcome, Outcome::ok);
+    }
+
+    void does_nothing_before_the_first_call() {
+        const Captured run = play_alone("no-call");
+        QCOMPARE(run.output + run.errors, "cudaSuccess\n");
+    }
+
+    void says_how_to_start_a_program_that_has_no_launcher() {
+        const Captured run = play_alone("forked");
+        QVERIFY2(mentions(run.output, "cudaErrorNoDevice"), run.output.c_str());
+        QVERIFY2(mentions(run.errors, "'warproom run'"), run.errors.c_str());
+    }
+
+    void times_the_programs_own_wait_but_not_warprooms() {
+        Process launcher = start("span");
+        const pid_t worker = node_->children().at(0);
+        QTest::qSleep(300);
+        ::kill(worker, SIGSTOP);
+        launcher.input() = {};
+        QTest::qSleep(2000);
+        ::kill(worker, SIGCONT);
+        QVERIFY(launcher.wait().succeeded());
+        double host_ms = 0;
+        double timed_ms = 0;
+        double real_ms = 0;
+        std::istringstream(output().substr(std::string_view("ready\n").size())) >> host_ms >> timed_ms >>
+            real_ms;
+        QVERIFY2(timed_ms > 0.9 * host_ms && timed_ms - host_ms < (real_ms - host_ms) / 2, output().c_str());
+        QVERIFY(*last_report().forwarding_s * 1000 > (real_ms - host_ms) / 2);
+    }
+
+    void notices_a_lost_worker_in_a_large_copy_data() {
+        QTest::addColumn<int>("signal");
+        QTest::newRow("killed") << SIGKILL;
+        QTest::newRow("silent") << SIGSTOP;
+    }
+
+    void notices_a_lost_worker_in_a_large_copy() {
+        QFETCH(const int, signal);
+        Process launcher = start("endless-copies");
+        ::kill(node_->children().at(0), signal);
+        QCOMPARE(launcher.wait_for(test_patience).value().shell_status(), 125);
+        QVERIFY2(mentions(output(), "cudaErrorDevicesUnavailable"), output().c_str());
+    }
+
+    void cleanupTestCase() { lab_.reset(); }
+
+private:
+    std::optional<TestLab> lab_;
+    TestService* node_ = nullptr;
+    Path program_;
+};
+
+QTEST_GUILESS_MAIN(ForwarderTest)
+#include "forwarder_test.moc"

@@ -1,0 +1,110 @@
+// Where a forwarded program differs from a local one, and how its time is told.
+
+#include "observe.cuh"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdlib>
+
+__global__ void increment(int* value) {
+    ++*value;
+}
+
+int count_on_device(int launches) {
+    int value = 0;
+    int* block = nullptr;
+    cudaMalloc(&block, sizeof value);
+    cudaMemcpy(block, &value, sizeof value, cudaMemcpyHostToDevice);
+    for (int i = 0; i < launches; ++i) {
+        increment<<<1, 1>>>(block);
+    }
+    cudaMemcpy(&value, block, sizeof value, cudaMemcpyDeviceToHost);
+    cudaFree(block);
+    return value;
+}
+
+void unsupported() {
+    cudaIpcMemHandle_t handle;
+    void* block = nullptr;
+    cudaMalloc(&block, 4);
+    SHOW(cudaIpcGetMemHandle(&handle, block));
+    SHOW(cudaIpcGetMemHandle(&handle, block));
+    std::printf("%d\n", count_on_device(1));
+}
+
+void forked() {
+    count_on_device(1);
+    if (fork() == 0) {
+        SHOW(cudaDeviceSynchronize());
+        std::exit(0);
+    }
+    wait(nullptr);
+    std::printf("%d\n", count_on_device(2));
+}
+
+// The test stops the worker while this waits for its input, so the span holds a long wait on Warproom.
+void span() {
+    cudaEvent_t start = nullptr;
+    cudaEvent_t stop = nullptr;
+    cudaEventCreate(&start);
+    cudaEventCreate(&stop);
+    cudaEventRecord(start);
+    cudaDeviceSynchronize();
+    std::puts("ready");
+    std::fflush(stdout);
+    const auto host_start = std::chrono::steady_clock::now();
+    std::getchar();
+    const std::chrono::duration<double, std::milli> host = std::chrono::steady_clock::now() - host_start;
+    cudaDeviceSynchronize();
+    const std::chrono::duration<double, std::milli> all = std::chrono::steady_clock::now() - host_start;
+    cudaEventRecord(stop);
+    cudaEventSynchronize(stop);
+    float timed = 0;
+    cudaEventElapsedTime(&timed, start, stop);
+    std::printf("%f %f %f\n", host.count(), timed, all.count());
+}
+
+// Makes no further call, so only the library's own thread can send the copy and take its bytes.
+void quiet() {
+    int* block = nullptr;
+    int* pinned = nullptr;
+    cudaMalloc(&block, sizeof(int));
+    cudaMallocHost(&pinned, sizeof(int));
+    *pinned = 0;
+    increment<<<1, 1>>>(block);
+    cudaMemcpyAsync(pinned, block, sizeof(int), cudaMemcpyDeviceToHost);
+    while (*static_cast<volatile int*>(pinned) == 0) {
+        usleep(1000);
+    }
+    std::printf("%d\n", *pinned);
+}
+
+void endless_copies() {
+    constexpr size_t size = 16 << 20;
+    void* host = std::calloc(1, size);
+    void* block = nullptr;
+    cudaMalloc(&block, size);
+    for (int round = 0; cudaMemcpy(block, host, size, cudaMemcpyHostToDevice) == cudaSuccess &&
+                        cudaMemcpy(host, block, size, cudaMemcpyDeviceToHost) == cudaSuccess;
+         ++round) {
+        if (round == 0) {
+            std::puts("ready");
+            std::fflush(stdout);
+        }
+    }
+    SHOW(cudaDeviceSynchronize());
+}
+
+int main(int argc, char** argv) {
+    return play(argc, argv,
+                {{"one-launch", [] { std::printf("%d\n", count_on_device(1)); }},
+                 {"many-launches", [] { std::printf("%d\n", count_on_device(5000)); }},
+                 {"unsupported", unsupported},
+                 {"forked", forked},
+                 {"span", span},
+                 {"quiet", quiet},
+                 {"endless-copies", endless_copies},
+                 {"no-call", [] { std::puts(cudaGetErrorName(cudaGetLastError())); }}});
+}

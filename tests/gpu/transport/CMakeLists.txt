@@ -1,0 +1,1 @@
+warproom_test(channel PRIVATE warproom_transport warproom_test_refusal)

@@ -1,0 +1,3 @@
+if(WARPROOM_WITH_CUDA)
+  warproom_test(timeline PRIVATE warproom_worker)
+endif()
