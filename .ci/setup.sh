@@ -15,7 +15,7 @@ build_packages=(
 # shellcheck disable=SC2034 # for test.sh
 test_packages=(
     clang-format-19 clang-tidy-19 clang-tools-19 jq shellcheck
-    iproute2 procps xauth xdotool xvfb
+    curl iproute2 xauth xdotool xvfb
 )
 toolkit_packages=(cuda-version=13.0 cuda-nvcc-impl cuda-cudart-dev cuda-driver-dev cuda-cccl)
 
