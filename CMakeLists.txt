@@ -18,7 +18,10 @@ find_package(Threads REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json context)
 if(WARPROOM_WITH_CUDA)
+  # For a project that requires 3.25, Debian 12's CMake 3.25.1 insists on nvToolsExt, which CUDA 13 lacks.
+  set(CMAKE_MINIMUM_REQUIRED_VERSION 3.24)
   find_package(CUDAToolkit 13.0 REQUIRED)
+  set(CMAKE_MINIMUM_REQUIRED_VERSION 3.25)
 endif()
 
 warproom_add_folders(core gpu server app resources)
