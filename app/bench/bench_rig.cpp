@@ -122,7 +122,7 @@ Path BenchRig::build(const Path& source, const std::vector<std::string>& flags) 
     Command nvcc{.program = "nvcc", .arguments = {source, "-o", program}, .errors_join_output = true};
     for (const int architecture : target_.architectures) {
         const std::string number = std::to_string(architecture);
-        nvcc.arguments.push_back("-gencode=arch=compute_" + number + ",code=sm_" + number);
+        nvcc.arguments.push_back(("-gencode=arch=compute_" + number).append(",code=sm_").append(number));
     }
     nvcc.arguments.insert(nvcc.arguments.end(), flags.begin(), flags.end());
     const Captured compiled = run_and_capture(nvcc);

@@ -18,6 +18,7 @@ struct Unit {
 constexpr Unit milliseconds{"ms", 1e3, 2};
 constexpr Unit microseconds{"us", 1e6, 1};
 constexpr Unit gigabytes_per_second{"GB/s", 1e-9, 2};
+constexpr Unit times{"x", 1, 3};
 constexpr Unit trips{"trips", 1, 0};
 
 struct Measure {
@@ -101,6 +102,7 @@ std::vector<Measure> judge(std::map<Way, Samples> samples, const LoopbackLink& l
         near_local("kernel_100us_synchronized", microseconds, 0.05),
         near_local("kernel_10ms", milliseconds, 0.05),
         near_local("host_code", milliseconds, 0.10),
+        near_local("host_code_over_clock", times, 0.10),
         measure("round_trips", trips, {}, 3),
     };
 }

@@ -3,7 +3,6 @@
 #include <QObject>
 #include <QPointer>
 #include <QTimer>
-#undef forever // a macro of Qt's, and a member of Socket
 
 #include "app/lab_access/lab_access.hpp"
 #include "core/failure/failure.hpp"

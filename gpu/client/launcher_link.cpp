@@ -47,7 +47,7 @@ Admission LauncherLink::ask_for_admission(std::optional<DeviceKind> built_for) {
         socket_.send(AdmissionRequest{.program = program_invocation_short_name, .built_for = built_for});
         Channel::prepare(Channel::Side::program);
         // The launcher's own waits are bounded, and its end closes the socket.
-        reply = socket_.receive<AdmissionReply>(Socket::forever);
+        reply = socket_.receive<AdmissionReply>(Socket::no_limit);
     } catch (const Failure&) {
         throw Failure(Cause::unassigned, "The 'warproom run' or 'warproom shell' that started this program "
                                          "has ended. Start the program again from a new one.");

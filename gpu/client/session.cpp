@@ -43,10 +43,9 @@ Status Session::note_error(Status status) noexcept {
 }
 
 Status Session::unsupported(const char* feature) noexcept {
-    static std::mutex mutex;
-    static auto* const named = new std::set<const char*>;
-    const std::lock_guard lock(mutex);
-    if (named->insert(feature).second) {
+    Session& session = instance();
+    const std::lock_guard lock(session.named_features_mutex_);
+    if (session.named_features_.insert(feature).second) {
         say(std::string(feature) + " is not supported, and gives cudaErrorNotSupported. Warproom's "
                                    "docs/cuda-calls.md lists what is.");
     }
@@ -303,7 +302,7 @@ void Session::map(Extent pages) {
 }
 
 void Session::upload(Address to, ByteView from, StreamId stream, bool blocking) {
-    if (blocking && has_kernels_in_flight_) {
+    if (blocking && is_unsettled()) {
         send(calls::await_stream, stream);
     }
     await_downloads_into(from);
@@ -337,7 +336,7 @@ void Session::await_downloads_into(ByteView memory) {
 }
 
 void Session::settle() {
-    if (has_kernels_in_flight_ || connection_->expects_downloads()) {
+    if (is_unsettled()) {
         send(calls::cudaDeviceSynchronize);
     }
 }

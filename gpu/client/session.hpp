@@ -62,7 +62,6 @@ public:
     /// A kernel's fault and output must appear at the next call that would wait for it locally. With no
     /// kernel in flight such a call needs no answer.
     void note_launch() { has_kernels_in_flight_ = true; }
-    bool has_kernels_in_flight() const { return has_kernels_in_flight_; }
     /// Waits for all kernels and downloads, if there are any.
     void settle();
 
@@ -72,6 +71,7 @@ private:
     static Session& instance();
     Status run(ErasedBody body, const void* erased, Needs needs) noexcept;
     void open();
+    bool is_unsettled() const { return has_kernels_in_flight_ || connection_->expects_downloads(); }
     bool uses_lanes(Direction direction, std::size_t size);
     wire::Reader await_reply(Effect effect);
     void lose(const Failure& failure);
@@ -135,6 +135,9 @@ private:
 
     decltype(Context::streams)& handles(Stream) { return context_.streams; }
     decltype(Context::events)& handles(Event) { return context_.events; }
+
+    std::mutex named_features_mutex_;
+    std::set<const char*> named_features_;
 
     std::mutex mutex_;
     LauncherLink launcher_;

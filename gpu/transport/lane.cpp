@@ -51,7 +51,7 @@ std::future<void> Lane::send(ByteView data) {
             data = data.subspan(part.size());
             channel().queue(part);
             while (!channel().send_some()) {
-                socket_.wait(POLLOUT, Socket::forever);
+                socket_.wait(POLLOUT, Socket::no_limit);
             }
         }
     }));
@@ -63,7 +63,7 @@ std::future<void> Lane::receive(std::span<std::byte> into) {
             const std::size_t received = channel().receive_some(into);
             into = into.subspan(received);
             if (received == 0) {
-                socket_.wait(POLLIN, Socket::forever);
+                socket_.wait(POLLIN, Socket::no_limit);
             }
         }
     }));

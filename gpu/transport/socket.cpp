@@ -199,7 +199,7 @@ std::size_t Socket::read_some(std::span<std::byte> into) const {
 
 void Socket::await(short events, Clock::time_point start, Timeout timeout) const {
     const auto spent = std::chrono::duration_cast<Timeout>(Clock::now() - start);
-    if (wait(events, timeout == forever ? forever : std::max(timeout - spent, Timeout(0))) == 0) {
+    if (wait(events, timeout == no_limit ? no_limit : std::max(timeout - spent, Timeout(0))) == 0) {
         throw Failure(Cause::unreachable, "The other side did not answer in time.");
     }
 }

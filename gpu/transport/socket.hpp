@@ -14,7 +14,7 @@ namespace warproom {
 class Socket {
 public:
     using Timeout = std::chrono::milliseconds;
-    static constexpr Timeout forever{-1};
+    static constexpr Timeout no_limit{-1};
     static constexpr std::uint32_t largest_message = 64 * 1024;
 
     Socket() = default;

@@ -64,7 +64,10 @@ void Executor::dispatch(Call<Number, CallEffect, Parameters...>, Handler Owner::
         Bytes results;
         std::apply([&](auto&... each) { ((is_out<Parameters> ? wire::write(results, each) : void()), ...); },
                    arguments);
-        reply(status, results);
+        // An error of a batched call belongs to the next call that waits, as a kernel's does.
+        const Status deferred =
+            CallEffect == Effect::waits ? std::exchange(deferred_, cudaSuccess) : cudaSuccess;
+        reply(deferred != cudaSuccess ? deferred : status, results);
     } else if (deferred_ == cudaSuccess) {
         deferred_ = status;
     }
@@ -114,9 +117,8 @@ void Executor::reply(Status status, ByteView results) {
     transfers_.collect();
     forward_output(output_, FrameKind::output);
     forward_output(errors_, FrameKind::errors);
-    const Status deferred = std::exchange(deferred_, cudaSuccess);
     const Timeline& timeline = timed_.timeline();
-    const Reply reply{.status = deferred != cudaSuccess ? deferred : status,
+    const Reply reply{.status = status,
                       .fault = fault_,
                       .idle = !timeline.is_busy(),
                       .promised_bytes = promised_bytes(),
@@ -178,6 +180,7 @@ Status Executor::reset() {
     transfers_.collect();
     const Status status = device_.wipe();
     transfers_.forget_events();
+    deferred_ = cudaSuccess;
     modules_.clear();
     event_shifts_.clear();
     promised_bytes_.reset();

@@ -68,7 +68,7 @@ private:
     std::set<ModuleId> modules_;
     std::unordered_map<EventId, Nanoseconds> event_shifts_;
     std::optional<std::uint64_t> promised_bytes_; ///< empty when memory was mapped or unmapped since
-    Status deferred_ = cudaSuccess;               ///< the first error of a batched call since the last reply
+    Status deferred_ = cudaSuccess;               ///< the first error of a batched call since the last wait
     std::optional<Fault> fault_;
     std::optional<RunReport> farewell_;
 };

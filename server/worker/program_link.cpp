@@ -47,7 +47,7 @@ void ProgramLink::read(std::span<std::byte> into, const WhileWaiting& while_wait
             std::this_thread::yield();
         } else {
             socket().wait(POLLIN,
-                          sleep ? std::chrono::ceil<std::chrono::microseconds>(*sleep) : Socket::forever);
+                          sleep ? std::chrono::ceil<std::chrono::microseconds>(*sleep) : Socket::no_limit);
         }
     }
 }
@@ -74,7 +74,7 @@ void ProgramLink::flush() {
 
 void ProgramLink::drain() {
     while (!channel_.send_some()) {
-        socket().wait(POLLOUT, Socket::forever);
+        socket().wait(POLLOUT, Socket::no_limit);
     }
 }
 

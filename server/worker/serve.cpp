@@ -116,7 +116,7 @@ Served serve_run(Workbench& bench, const Socket& control) {
     Socket socket;
     // Lanes that the last run never used may still be waiting.
     do {
-        order = control.receive<WorkerOrder>(Socket::forever);
+        order = control.receive<WorkerOrder>(Socket::no_limit);
         socket = control.receive_socket(5s);
     } while (!std::holds_alternative<ServeRun>(order));
     std::optional<ProgramLink> link;

@@ -2,6 +2,8 @@
 
 #include "core/protocol/data_path.hpp"
 
+#include <algorithm>
+
 namespace warproom::gpu {
 namespace {
 
@@ -148,9 +150,8 @@ Status Transfers::run_chunk(Slots& taken, const Transfer& transfer, const Copy& 
 void Transfers::collect() {
     // Newest first: a chunk that was ordered before an ended one is then seen to have ended too, so the
     // program gets its bytes in the order in which a local GPU would write them.
-    for (auto slot = queued_.rbegin(); slot != queued_.rend(); ++slot) {
-        slot->status = timed_.device().query_event(slot->event);
-    }
+    std::for_each(queued_.rbegin(), queued_.rend(),
+                  [this](Slot& slot) { slot.status = timed_.device().query_event(slot.event); });
     for (auto slot = queued_.begin(); slot != queued_.end();) {
         const auto current = slot++;
         if (current->status != cudaErrorNotReady) {

@@ -53,8 +53,9 @@ private slots:
 
     void measures_forwarding() {
         const QJsonArray measures = bench_json({"forwarding"})["measures"].toArray();
-        QCOMPARE(measures.size(), 10);
-        for (const QJsonValue& measure : measures) {
+        QCOMPARE(measures.size(), 11);
+        for (const auto& element : measures) {
+            const QJsonValue measure = element;
             QVERIFY2(measure["forwarded"].toDouble() > 0, qPrintable(measure["name"].toString()));
         }
     }

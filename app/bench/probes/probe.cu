@@ -119,12 +119,17 @@ void events() {
     constexpr size_t side = 2048;
     std::vector<double> from(side * side, 1.0);
     std::vector<double> to(from.size());
-    report("host_code", 7, [&] {
-        return event_seconds_of([&] {
-            for (size_t i = 0; i < from.size(); ++i) {
-                to[i] = from[i % side * side + i / side];
-            }
-        });
+    const auto transpose = [&] {
+        for (size_t i = 0; i < from.size(); ++i) {
+            to[i] = from[i % side * side + i / side];
+        }
+    };
+    report("host_code", 7, [&] { return event_seconds_of(transpose); });
+    // Its speed varies from process to process with where the pages lie, and this ratio does not.
+    report("host_code_over_clock", 7, [&] {
+        double by_clock = 0;
+        const double by_events = event_seconds_of([&] { by_clock = seconds_of(transpose); });
+        return by_events / by_clock;
     });
 }
 

@@ -170,11 +170,11 @@ private:
     void attend(Program& program) {
         double started = 0;
         try {
-            const auto request = program.socket.receive<AdmissionRequest>(Socket::forever);
+            const auto request = program.socket.receive<AdmissionRequest>(Socket::no_limit);
             started = start_time(program.id);
             program.socket.send(admit(program, request, seconds_since_boot() - started));
             for (;;) {
-                const auto report = program.socket.receive<RunReport>(Socket::forever);
+                const auto report = program.socket.receive<RunReport>(Socket::no_limit);
                 program.report.exit_code = report.exit_code;
                 if (program.run) {
                     program.report = report;

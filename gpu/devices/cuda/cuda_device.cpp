@@ -73,10 +73,8 @@ public:
         if (result != CUDA_SUCCESS) {
             return status_of(result);
         }
-        const CUmemAccessDesc access{location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
-        if ((result = driver_.cuMemSetAccess(address, size, &access, 1)) != CUDA_SUCCESS ||
-            (result = driver_.cuMemsetD8Async(address, 0, size, zeroing_stream_)) != CUDA_SUCCESS ||
-            (result = driver_.cuStreamSynchronize(zeroing_stream_)) != CUDA_SUCCESS) {
+        result = open_and_zero(address, size, location);
+        if (result != CUDA_SUCCESS) {
             driver_.cuMemUnmap(address, size);
             return status_of(result);
         }
@@ -318,6 +316,17 @@ public:
     }
 
 private:
+    CUresult open_and_zero(Address address, std::uint64_t size, CUmemLocation location) const {
+        const CUmemAccessDesc access{location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+        if (const CUresult result = driver_.cuMemSetAccess(address, size, &access, 1)) {
+            return result;
+        }
+        if (const CUresult result = driver_.cuMemsetD8Async(address, 0, size, zeroing_stream_)) {
+            return result;
+        }
+        return driver_.cuStreamSynchronize(zeroing_stream_);
+    }
+
     template <class Work>
     Status queue(StreamId stream, const Work& work) {
         return with_handle(streams_, stream, [&](CUstream handle) {

@@ -28,7 +28,7 @@ namespace warproom::gpu {
 struct Driver {
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define WARPROOM_DRIVER_MEMBER(name) decltype(&::name) name = nullptr;
-    WARPROOM_DRIVER_FUNCTIONS(WARPROOM_DRIVER_MEMBER)
+    WARPROOM_DRIVER_FUNCTIONS(WARPROOM_DRIVER_MEMBER) // NOLINT(readability-identifier-naming)
 #undef WARPROOM_DRIVER_MEMBER
 
     /// Opens and starts it on first use. Throws Failure, saying what to install.

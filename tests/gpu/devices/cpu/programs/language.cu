@@ -141,6 +141,11 @@ __global__ void use_cpp() {
     EXPECT(hidden(shape)->area() == own * own);
     delete shape;
     EXPECT(chosen(hidden(10)) == 55 && side() == 1);
+}
+
+// Apart from the recursion above, which leaves a GPU unable to size the stack for this array.
+__global__ void use_large_stack() {
+    const int own = threadIdx.x;
     int local[5000];
     for (int at = 0; at < 5000; ++at) {
         local[at] = at + own;
@@ -212,6 +217,7 @@ int main() {
     check_variables();
 
     use_cpp<<<2, 64>>>();
+    use_large_stack<<<2, 64>>>();
     CHECK(side() == 0);
     finish("C++");
 
