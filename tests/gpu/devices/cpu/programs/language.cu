@@ -163,7 +163,7 @@ __global__ void do_undefined_arithmetic(int* sink) {
     sink[2] = hidden(INT_MIN) / hidden(-1);
     sink[3] = static_cast<int>(hidden(LLONG_MIN) % hidden(-1LL) + hidden(7LL) / hidden(0LL));
     EXPECT(hidden(7) / hidden(-1) == -7 && hidden(7) % hidden(-1) == 0 && hidden(-7) / hidden(2) == -3);
-    EXPECT(1U << hidden(32) == 0 && hidden(-8) >> hidden(40) == -1);
+    EXPECT(hidden(1U << hidden(32)) == 0 && hidden(hidden(-8) >> hidden(40)) == -1);
     EXPECT(static_cast<int>(hidden(1e20F)) == INT_MAX && static_cast<unsigned>(hidden(-2.0F)) == 0);
 }
 
