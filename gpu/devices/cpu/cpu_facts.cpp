@@ -48,7 +48,7 @@ DeviceDescription describe_cpu_device() {
     const std::string model = processor_model();
     return {.key = cpu_device_key,
             .kind = DeviceKind::cpu,
-            .name = model.empty() ? "CPU device" : "CPU device (" + model + ")",
+            .name = model.empty() ? "CPU device" : "CPU device: " + model,
             .memory_bytes = memory_for_device(),
             .architecture = 0,
             .processors = usable_cores()};
