@@ -40,6 +40,12 @@ concept Plain = std::is_arithmetic_v<T> || std::is_enum_v<T> || is_array<T>;
 template <class T>
 concept Blob = std::same_as<T, std::string> || std::same_as<T, Bytes> || std::same_as<T, ByteView>;
 
+/// A C enumeration cannot hold every number, so one that travels must say here which is its largest.
+template <class T>
+inline constexpr std::uint32_t largest_value = 0;
+template <class T>
+concept CEnum = std::is_enum_v<T> && std::is_convertible_v<T, int>;
+
 inline void append(Bytes& out, const void* data, std::size_t size) {
     const std::size_t start = out.size();
     out.resize(start + size);
@@ -94,6 +100,10 @@ public:
         T value{};
         if constexpr (std::same_as<T, bool>) {
             value = read<std::uint8_t>() != 0;
+        } else if constexpr (CEnum<T>) {
+            static_assert(largest_value<T> != 0 && sizeof(T) == sizeof(std::uint32_t));
+            const auto number = read<std::uint32_t>();
+            value = number <= largest_value<T> ? static_cast<T>(number) : throw malformed();
         } else if constexpr (Plain<T>) {
             std::memcpy(&value, take(sizeof value).data(), sizeof value);
         } else if constexpr (Blob<T>) {

@@ -8,6 +8,9 @@
 
 #include <chrono>
 
+template <>
+inline constexpr std::uint32_t warproom::wire::largest_value<cudaError_t> = cudaErrorApiFailureBase;
+
 namespace warproom::gpu {
 
 using Nanoseconds = std::chrono::nanoseconds;
@@ -37,7 +40,7 @@ struct FrameHeader {
 inline constexpr std::size_t largest_call = 64 * 1024;
 inline constexpr std::size_t transfer_chunk = 1024 * 1024;
 inline constexpr std::size_t largest_frame = 2 * transfer_chunk;
-inline constexpr std::uint64_t largest_image = std::uint64_t{1} << 30;
+inline constexpr std::uint64_t most_image_bytes = std::uint64_t{1} << 30; ///< for one run, in all
 
 inline constexpr std::chrono::milliseconds heartbeat_interval{500};
 inline constexpr std::chrono::seconds silence_limit{4};

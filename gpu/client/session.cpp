@@ -248,7 +248,7 @@ Symbol Session::symbol_of(const Member& member) {
     if (module.has_managed_variables) {
         throw CallError{unsupported(managed_variables_feature)};
     }
-    require(!module.image.empty() && module.image.size() <= largest_image, cudaErrorInvalidKernelImage);
+    require(!module.image.empty() && module.image.size() <= most_image_bytes, cudaErrorInvalidKernelImage);
     if (stored_images_.insert(module.content_hash()).second) {
         send(calls::store_image, module.content_hash(), module.image.size());
         connection_->post_payload(module.image);

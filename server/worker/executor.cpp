@@ -219,11 +219,19 @@ Status Executor::unmap(Address address) {
 }
 
 Status Executor::store_image(const ImageHash& hash, std::uint64_t size) {
-    if (size > largest_image) {
-        throw wire::Reader::malformed();
+    if (size > most_image_bytes - image_bytes_) {
+        throw Failure(
+            Cause::protocol,
+            "The program has more than 1 GiB of device code, which is the most that a run may load.");
     }
-    Bytes image(size);
-    transfers_.receive(image);
+    image_bytes_ += size;
+    // Memory is taken as the bytes arrive, not on the program's word.
+    Bytes image;
+    while (image.size() < size) {
+        const std::size_t start = image.size();
+        image.resize(std::min<std::uint64_t>(size, start + transfer_chunk));
+        transfers_.receive(std::span(image).subspan(start));
+    }
     bench_.images.try_emplace(hash, std::move(image));
     return cudaSuccess;
 }

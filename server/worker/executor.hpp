@@ -65,6 +65,7 @@ private:
     CapturedOutput output_{stdout};
     CapturedOutput errors_{stderr};
     Bytes arguments_;
+    std::uint64_t image_bytes_ = 0;
     std::set<ModuleId> modules_;
     std::unordered_map<EventId, Nanoseconds> event_shifts_;
     std::optional<std::uint64_t> promised_bytes_; ///< empty when memory was mapped or unmapped since
