@@ -4,6 +4,7 @@
 // `{id}` in a path is the field `id`.
 
 #include "core/lab/records.hpp"
+#include "core/lab/roster.hpp"
 #include "core/protocol/ticket.hpp"
 
 #include <string_view>
@@ -67,6 +68,16 @@ struct SignIn {
     static constexpr std::string_view route = "POST /v1/sign-in";
     using Reply = SignedIn;
     std::string secret;
+};
+
+/// Makes the course's students those of the roster, all or nothing, and the course if there is none. A
+/// refusal names the entry by its place, from 1.
+struct ImportRoster {
+    static constexpr std::string_view route = "POST /v1/rosters";
+    using Reply = RosterChanges;
+    std::string course;
+    std::vector<RosterEntry> entries;
+    bool dry_run = false;
 };
 
 struct MakeJoinCode {

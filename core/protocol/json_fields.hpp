@@ -10,6 +10,9 @@
 #define WARPROOM_RECORDS(RECORD) \
     RECORD(HubAddress, (host, port, fingerprint)) \
     RECORD(Person, (id, login, name, role)) \
+    RECORD(RosterEntry, (name, login, email, student_id, section)) \
+    RECORD(RosterChange, (login, name, section, previous_section, new_person)) \
+    RECORD(RosterChanges, (course, new_course, added, kept, moved, dropped)) \
     RECORD(Machine, (id, name, kind, address, online, last_seen, seated)) \
     RECORD(DeviceDescription, (key, kind, name, memory_bytes, architecture, processors)) \
     RECORD(DeviceLoad, (busy, memory_used_bytes, temperature_c)) \
@@ -45,6 +48,7 @@
     REQUEST(AddPerson, (login, name, role), "name role") \
     REQUEST(MakeSignInCode, (id), "") \
     REQUEST(SignIn, (secret), "") \
+    REQUEST(ImportRoster, (course, entries, dry_run), "dry_run") \
     REQUEST(MakeJoinCode, (kind), "") \
     REQUEST(Enrol, (secret, name, kind), "") \
     REQUEST(Heartbeat, (host, port, devices, runs, leaving), "devices runs leaving") \
