@@ -1,0 +1,7 @@
+# Linked statically, so that `warproom run` has no further library to load.
+find_library(WARPROOM_UTF8PROC NAMES libutf8proc.a utf8proc REQUIRED)
+
+warproom_library(formats
+  SOURCES delimited_text.cpp roster.cpp roster_columns.cpp roster_values.cpp text_encoding.cpp unicode.cpp
+  PUBLIC warproom_lab
+  PRIVATE ${WARPROOM_UTF8PROC})
