@@ -9,7 +9,7 @@ case "$*" in
 --full) selection=() ;;
 *)
     say "Usage: ./test.sh [--full]"
-    say "--full adds the long tests, and a second run under AddressSanitizer and UndefinedBehaviorSanitizer."
+    say "--full adds the long tests, a second run under AddressSanitizer and UndefinedBehaviorSanitizer, and fuzzing."
     [[ $1 == -h || $1 == --help ]] && exit 0
     exit 2
     ;;
@@ -44,5 +44,8 @@ ctest --preset default --no-tests=error --parallel "$jobs" "${selection[@]}" || 
 if [[ ${1:-} == --full ]]; then
     build sanitize build-sanitize
     test_with_sanitizers || failed+=(sanitizers)
+    install_packages libclang-rt-19-dev
+    build fuzz build-fuzz fuzzers
+    ctest --preset fuzz --no-tests=error || failed+=(fuzzing)
 fi
 ((${#failed[@]} == 0)) || fail "Failed: ${failed[*]}"

@@ -31,4 +31,4 @@ function(warproom_test_again_on_gpu name)
     SKIP_REGULAR_EXPRESSION ${WARPROOM_ALL_SKIPPED})
 endfunction()
 
-warproom_add_folders(support core gpu server app end_to_end benchmarks)
+warproom_add_folders(support core gpu server app end_to_end benchmarks fuzz)
