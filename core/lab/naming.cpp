@@ -59,6 +59,33 @@ void check_pool_name(std::string_view name) {
             "one line of 1 to 64 bytes, with no '/', no leading '-' and no space at either end");
 }
 
+void check_course_name(std::string_view name) {
+    require(is_line(name, 200) && name.front() != '-', name, "a course's name",
+            "one line of 1 to 200 bytes, with no leading '-' and no space at either end");
+}
+
+void check_section_name(std::string_view name) {
+    require(is_line(name, 200), name, "a section's name", "one line of 1 to 200 bytes, with no space at either end");
+}
+
+void check_email(std::string_view email) {
+    require(is_line(email, 254) && email.find('@') != std::string_view::npos, email, "an email",
+            "an address such as name@example.edu");
+}
+
+void check_student_id(std::string_view id) {
+    require(is_line(id, longest_name), id, "a student id", "one line of 1 to 64 bytes, with no space at either end");
+}
+
+void check_password(std::string_view password, std::string_view login) {
+    const auto characters = std::ranges::count_if(password, [](unsigned char byte) { return (byte & 0xc0U) != 0x80; });
+    if (characters < 8 || !std::ranges::equal(plain_text(password, longest_password), password) ||
+        folded(password) == folded(login)) {
+        throw Failure(Cause::bad_input, "Choose a password of at least 8 characters and at most 256 bytes, on one "
+                                        "line, that is not your login. A few unrelated words make a good one.");
+    }
+}
+
 void check_host(std::string_view host) {
     const bool ipv6 = std::ranges::count(host, ':') >= 2;
     require(is_word(host, ipv6 ? ":.%" : "._-", 253) && host != "0.0.0.0" && host != "::", host,
@@ -66,10 +93,18 @@ void check_host(std::string_view host) {
             "a host name or an IP address that other machines can reach, without a port");
 }
 
-std::string login_from(std::string_view user_name) {
+std::string login_from(std::string_view user_name, const char* fallback) {
     std::string login(user_name.substr(0, longest_name));
     std::ranges::replace_if(login, [](char letter) { return !is_allowed(letter, login_marks); }, '_');
-    return is_word(login, login_marks, longest_name) ? login : "admin";
+    return is_word(login, login_marks, longest_name) ? login : fallback;
+}
+
+std::string folded(std::string_view text) {
+    std::string small(text);
+    for (char& letter : small) {
+        letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+    }
+    return small;
 }
 
 std::string plain_text(std::string_view text, std::size_t longest) {

@@ -3,7 +3,7 @@
 // The hub's API. Each struct is one route's request; its fields are the JSON body, or for GET the query.
 // `{id}` in a path is the field `id`.
 
-#include "core/lab/records.hpp"
+#include "core/lab/course.hpp"
 #include "core/lab/roster.hpp"
 #include "core/protocol/ticket.hpp"
 
@@ -22,6 +22,7 @@ struct Identity {
     std::string hub_version;
     bool embedded = false;
     Timestamp now = 0;
+    bool has_password = false;
 };
 struct WhoAmI {
     static constexpr std::string_view route = "GET /v1/me";
@@ -37,7 +38,7 @@ struct Lab {
     std::vector<Run> running;
     Timestamp now = 0;
 };
-/// A student gets only their own person, assignments and runs.
+/// Only the people within the caller's reach, with their assignments, seats and runs.
 struct GetLab {
     static constexpr std::string_view route = "GET /v1/lab";
     using Reply = Lab;
@@ -62,6 +63,7 @@ struct MakeSignInCode {
 struct SignedIn {
     std::string token;
     Person person;
+    Timestamp expires = 0;
 };
 /// Needs no token; a code works once.
 struct SignIn {
@@ -70,6 +72,115 @@ struct SignIn {
     std::string secret;
 };
 
+/// Needs no token. With `keep` the token lasts 30 days, not 12 hours.
+struct SignInWithPassword {
+    static constexpr std::string_view route = "POST /v1/sign-in/password";
+    using Reply = SignedIn;
+    std::string login;
+    std::string password;
+    bool keep = false;
+    std::optional<std::string> voucher;
+};
+/// Needs no token. Spends the code, and makes `password` the person's.
+struct SignInWithFirstCode {
+    static constexpr std::string_view route = "POST /v1/sign-in/first-code";
+    using Reply = SignedIn;
+    std::string login;
+    std::string code;
+    std::string password;
+    bool keep = false;
+    std::optional<std::string> voucher;
+};
+/// Revokes the token that it comes with.
+struct SignOut {
+    static constexpr std::string_view route = "POST /v1/sign-out";
+    using Reply = Done;
+};
+/// Revokes the person's other tokens. One who has no password yet needs no `current`.
+struct ChangePassword {
+    static constexpr std::string_view route = "POST /v1/me/password";
+    using Reply = Done;
+    std::string current;
+    std::string password;
+    std::optional<std::string> voucher;
+};
+struct FirstCode {
+    Person person;
+    std::optional<std::string> section;
+    std::string code;
+    Timestamp expires = 0;
+};
+/// Takes away the person's password, tokens and codes.
+struct ResetPassword {
+    static constexpr std::string_view route = "POST /v1/people/{id}/reset";
+    using Reply = FirstCode;
+    PersonId id{};
+};
+/// With the person's unused codes. The password stays.
+struct RevokeTokens {
+    static constexpr std::string_view route = "DELETE /v1/people/{id}/tokens";
+    using Reply = Done;
+    PersonId id{};
+};
+
+struct CourseList {
+    std::vector<Course> courses;
+};
+/// Those that the caller teaches, and with their own place alone those that they take.
+struct ListCourses {
+    static constexpr std::string_view route = "GET /v1/courses";
+    using Reply = CourseList;
+};
+/// Makes the course, or replaces the instructors of the one with this name.
+struct SaveCourse {
+    static constexpr std::string_view route = "POST /v1/courses";
+    using Reply = Course;
+    std::string name;
+    std::vector<PersonId> instructors;
+};
+struct RemoveCourse {
+    static constexpr std::string_view route = "DELETE /v1/courses/{id}";
+    using Reply = Done;
+    CourseId id{};
+};
+/// Adds a person to the course, or moves them to this section.
+struct PlaceStudent {
+    static constexpr std::string_view route = "POST /v1/courses/{id}/students";
+    using Reply = Done;
+    CourseId id{};
+    PersonId person{};
+    std::optional<std::string> section;
+};
+struct DropStudent {
+    static constexpr std::string_view route = "POST /v1/courses/{id}/drops";
+    using Reply = Done;
+    CourseId id{};
+    PersonId person{};
+};
+/// Each student without a password is in one of the lists.
+struct FirstCodes {
+    std::string course;
+    std::vector<FirstCode> codes;
+    std::vector<Person> unused;   ///< their earlier code still works
+    std::vector<Person> withheld; ///< only an admin can give them one
+};
+/// With `renew`, unused codes are replaced too.
+struct MakeFirstCodes {
+    static constexpr std::string_view route = "POST /v1/courses/{id}/first-codes";
+    using Reply = FirstCodes;
+    CourseId id{};
+    std::optional<std::string> section;
+    bool renew = false;
+};
+struct AuditLog {
+    std::vector<AuditEntry> entries;
+};
+/// The newest entries, oldest first.
+struct GetAuditLog {
+    static constexpr std::string_view route = "GET /v1/audit";
+    using Reply = AuditLog;
+    int last = 200;
+};
 /// Makes the course's students those of the roster, all or nothing, and the course if there is none. A
 /// refusal names the entry by its place, from 1.
 struct ImportRoster {
@@ -186,7 +297,7 @@ struct RecordRun {
 struct Runs {
     std::vector<Run> runs;
 };
-/// Finished runs, oldest first; with `last`, only the newest that many. A student gets only their own.
+/// Finished runs, oldest first; with `last`, only the newest that many. Only those within reach.
 struct ListRuns {
     static constexpr std::string_view route = "GET /v1/runs";
     using Reply = Runs;

@@ -1,6 +1,6 @@
 #pragma once
 
-// For json.cpp alone: every type that has a JSON form, with its fields. A field left out fails to compile.
+// For json.cpp, and tests that need every route: every type that has a JSON form, with its fields. A field left out fails to compile.
 
 #include "core/protocol/json.hpp"
 
@@ -10,6 +10,9 @@
 #define WARPROOM_RECORDS(RECORD) \
     RECORD(HubAddress, (host, port, fingerprint)) \
     RECORD(Person, (id, login, name, role)) \
+    RECORD(Student, (person, section, has_password)) \
+    RECORD(Course, (id, name, instructors, students)) \
+    RECORD(AuditEntry, (time, person, address, action, subject)) \
     RECORD(RosterEntry, (name, login, email, student_id, section)) \
     RECORD(RosterChange, (login, name, section, previous_section, new_person)) \
     RECORD(RosterChanges, (course, new_course, added, kept, moved, dropped)) \
@@ -28,10 +31,14 @@
     RECORD(Error, (cause, message)) \
     RECORD(ErrorReply, (error)) \
     RECORD(Done, ()) \
-    RECORD(Identity, (person, hub_version, embedded, now)) \
+    RECORD(Identity, (person, hub_version, embedded, now, has_password)) \
     RECORD(Lab, (people, machines, devices, pools, assignments, running, now)) \
     RECORD(Code, (code)) \
-    RECORD(SignedIn, (token, person)) \
+    RECORD(SignedIn, (token, person, expires)) \
+    RECORD(FirstCode, (person, section, code, expires)) \
+    RECORD(FirstCodes, (course, codes, unused, withheld)) \
+    RECORD(CourseList, (courses)) \
+    RECORD(AuditLog, (entries)) \
     RECORD(Enrolment, (machine, name, token, key)) \
     RECORD(DeviceState, (description, load)) \
     RECORD(HubTime, (now)) \
@@ -48,6 +55,19 @@
     REQUEST(AddPerson, (login, name, role), "name role") \
     REQUEST(MakeSignInCode, (id), "") \
     REQUEST(SignIn, (secret), "") \
+    REQUEST(SignInWithPassword, (login, password, keep, voucher), "keep") \
+    REQUEST(SignInWithFirstCode, (login, code, password, keep, voucher), "keep") \
+    REQUEST(SignOut, (), "") \
+    REQUEST(ChangePassword, (current, password, voucher), "current") \
+    REQUEST(ResetPassword, (id), "") \
+    REQUEST(RevokeTokens, (id), "") \
+    REQUEST(ListCourses, (), "") \
+    REQUEST(SaveCourse, (name, instructors), "") \
+    REQUEST(RemoveCourse, (id), "") \
+    REQUEST(PlaceStudent, (id, person, section), "") \
+    REQUEST(DropStudent, (id, person), "") \
+    REQUEST(MakeFirstCodes, (id, section, renew), "renew") \
+    REQUEST(GetAuditLog, (last), "last") \
     REQUEST(ImportRoster, (course, entries, dry_run), "dry_run") \
     REQUEST(MakeJoinCode, (kind), "") \
     REQUEST(Enrol, (secret, name, kind), "") \

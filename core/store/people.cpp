@@ -1,6 +1,5 @@
-// People, and the tokens and codes by which people and machines are known.
+// People, and the log of their administrative acts.
 
-#include "core/protocol/secret.hpp"
 #include "core/store/database.hpp"
 #include "core/store/store.hpp"
 
@@ -30,39 +29,30 @@ Person Store::person(PersonId id) {
     throw Failure(Cause::not_found, "There is no person with the id " + std::to_string(number(id)) + ".");
 }
 
-// A secret is 128 random bits, not a password, so a quick hash is enough.
-
-void Store::add_token(const std::string& token, const TokenHolder& holder, Timestamp now) {
-    atomically(
-        [&] { database_->run("INSERT INTO tokens VALUES (?, ?, ?, ?)", sha256_hex(token), holder, now); });
+std::optional<Person> Store::find_person(const std::string& login) {
+    return database_->one<Person>("SELECT id, login, name, role FROM people WHERE login = ?", login);
 }
 
-std::optional<TokenHolder> Store::token_holder(const std::string& token) {
-    return database_->one<TokenHolder>("SELECT person, machine FROM tokens WHERE hash = ?",
-                                       sha256_hex(token));
+std::vector<KnownPerson> Store::known_people() {
+    return database_->all<KnownPerson>("SELECT id, login, name, role, email, student_id FROM people");
 }
 
-void Store::add_sign_in_code(const std::string& secret, PersonId person, Timestamp expires) {
+void Store::describe_person(PersonId id, const RosterEntry& entry) {
     atomically([&] {
-        database_->run("REPLACE INTO sign_in_codes VALUES (?, ?, ?)", sha256_hex(secret), person, expires);
+        database_->run("UPDATE people SET name = coalesce(?, name), email = coalesce(?, email), "
+                       "student_id = coalesce(?, student_id) WHERE id = ?",
+                       entry.name, entry.email, entry.student_id, id);
     });
 }
 
-std::optional<PersonId> Store::spend_sign_in_code(const std::string& secret, Timestamp now) {
-    return database_->one<PersonId>(
-        "DELETE FROM sign_in_codes WHERE hash = ? AND expires >= ? RETURNING person", sha256_hex(secret),
-        now);
+void Store::add_audit_entry(const AuditEntry& entry) {
+    atomically([&] { database_->run("INSERT INTO audit_log VALUES (NULL, ?, ?, ?, ?, ?)", entry); });
 }
 
-void Store::add_join_code(const std::string& secret, MachineKind kind, Timestamp expires) {
-    atomically([&] {
-        database_->run("INSERT INTO join_codes VALUES (?, ?, ?)", sha256_hex(secret), kind, expires);
-    });
-}
-
-std::optional<MachineKind> Store::join_code_kind(const std::string& secret, Timestamp now) {
-    return database_->one<MachineKind>("SELECT kind FROM join_codes WHERE hash = ? AND expires >= ?",
-                                       sha256_hex(secret), now);
+std::vector<AuditEntry> Store::audit_log(int last) {
+    return database_->all<AuditEntry>("SELECT time, person, address, action, subject FROM "
+                                      "(SELECT * FROM audit_log ORDER BY id DESC LIMIT ?) ORDER BY id",
+                                      last);
 }
 
 } // namespace warproom

@@ -128,6 +128,63 @@ CREATE TABLE minute_samples (
     PRIMARY KEY (device, time)
 ) STRICT, WITHOUT ROWID;
 )sql",
+    R"sql(
+ALTER TABLE people ADD COLUMN email TEXT COLLATE NOCASE;
+ALTER TABLE people ADD COLUMN student_id TEXT COLLATE NOCASE;
+ALTER TABLE people ADD COLUMN password TEXT;
+CREATE UNIQUE INDEX people_by_email ON people (email);
+CREATE UNIQUE INDEX people_by_student_id ON people (student_id);
+CREATE INDEX people_by_role ON people (role);
+
+ALTER TABLE tokens ADD COLUMN expires REAL;
+UPDATE tokens SET expires = strftime('%s', 'now') + 180 * 86400 WHERE person IS NOT NULL;
+CREATE INDEX tokens_by_person ON tokens (person);
+
+CREATE TABLE first_codes (
+    person INTEGER PRIMARY KEY REFERENCES people ON DELETE CASCADE,
+    hash TEXT NOT NULL,
+    expires REAL NOT NULL
+) STRICT;
+
+CREATE TABLE courses (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE COLLATE NOCASE) STRICT;
+
+CREATE TABLE course_instructors (
+    course INTEGER NOT NULL REFERENCES courses ON DELETE CASCADE,
+    person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
+    PRIMARY KEY (course, person)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE course_students (
+    course INTEGER NOT NULL REFERENCES courses ON DELETE CASCADE,
+    person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
+    section TEXT,
+    joined REAL NOT NULL,
+    PRIMARY KEY (course, person)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX course_students_by_person ON course_students (person);
+
+CREATE TABLE entrusted (
+    course INTEGER NOT NULL REFERENCES courses ON DELETE CASCADE,
+    person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
+    PRIMARY KEY (course, person)
+) STRICT, WITHOUT ROWID;
+
+CREATE VIEW reach AS
+SELECT teaching.person AS instructor, taking.person AS student, joined,
+       EXISTS (SELECT 1 FROM entrusted WHERE course = taking.course AND person = taking.person) AS entrusted
+FROM course_instructors AS teaching
+JOIN course_students AS taking USING (course)
+JOIN people ON people.id = taking.person AND role = 'student';
+
+CREATE TABLE audit_log (
+    id INTEGER PRIMARY KEY,
+    time REAL NOT NULL,
+    person TEXT,
+    address TEXT NOT NULL,
+    action TEXT NOT NULL,
+    subject TEXT NOT NULL
+) STRICT;
+)sql",
 };
 
 /// How many migrations the file has had. Only reads it.

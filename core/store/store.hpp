@@ -2,6 +2,7 @@
 
 #include "core/failure/failure.hpp"
 #include "core/home/home.hpp"
+#include "core/lab/roster_match.hpp"
 #include "core/lab/run_ending.hpp"
 #include "core/protocol/hub_routes.hpp"
 
@@ -48,6 +49,7 @@ struct RunFilter {
     std::optional<PersonId> person;
     std::optional<Timestamp> since;
     std::optional<int> last;
+    std::optional<PersonId> instructor; ///< their own runs, and those within their reach
 };
 
 /// The hub's SQLite file. Tokens and the secrets of codes are kept only as hashes. What an admin changes is
@@ -70,9 +72,53 @@ public:
     std::vector<Person> people();
     /// not_found
     Person person(PersonId id);
+    std::optional<Person> find_person(const std::string& login);
+    std::vector<KnownPerson> known_people();
+    /// Takes the name, email and student id, of those that the entry has.
+    void describe_person(PersonId id, const RosterEntry& entry);
 
-    void add_token(const std::string& token, const TokenHolder& holder, Timestamp now);
-    std::optional<TokenHolder> token_holder(const std::string& token);
+    std::vector<Course> courses();
+    /// not_found
+    Course course(CourseId id);
+    std::optional<Course> find_course(const std::string& name);
+    /// Makes it, or replaces the instructors of the one with this name.
+    Course save_course(const std::string& name, const std::vector<PersonId>& instructors);
+    /// Its people and their runs stay.
+    void remove_course(CourseId id);
+    /// Adds them, or moves them to this section.
+    void place_student(CourseId course, PersonId person, const std::optional<std::string>& section, Timestamp now);
+    /// False if they were not in it.
+    bool drop_student(CourseId course, PersonId person);
+    /// Notes that the account was made for this course, or given to it by one who held it. It outlasts a drop.
+    void entrust(CourseId course, PersonId person);
+    /// That person, and the students of the courses that they teach.
+    std::vector<Person> people_in_reach(PersonId instructor);
+    /// That person, their instructors and the admins.
+    std::vector<PersonId> people_who_reach(PersonId person);
+    /// Whether the student is entrusted to a course of this instructor, and takes nobody else's.
+    bool holds_account(PersonId instructor, PersonId student);
+
+    void add_audit_entry(const AuditEntry& entry);
+    /// The newest that many, oldest first.
+    std::vector<AuditEntry> audit_log(int last);
+
+    void add_token(const std::string& token, const TokenHolder& holder, Timestamp now,
+                   std::optional<Timestamp> expires = std::nullopt);
+    /// Empty if it is unknown, expired or revoked.
+    std::optional<TokenHolder> token_holder(const std::string& token, Timestamp now);
+    /// Makes it the one person's token that neither expires nor can be revoked: that of the hub's own home.
+    void make_home_token(const std::string& token);
+    /// False for the home's.
+    bool revoke_token(const std::string& token);
+    /// Their codes, and their tokens but for this one and the home's.
+    void revoke_access(PersonId person, const std::string& kept_token = {});
+    std::optional<std::string> password_hash(PersonId person);
+    void save_password_hash(PersonId person, const std::optional<std::string>& hash);
+    /// Replaces that person's earlier first code.
+    void add_first_code(const std::string& code, PersonId person, Timestamp expires);
+    bool has_first_code(PersonId person, Timestamp now);
+    /// False if it is wrong, expired or spent.
+    bool spend_first_code(const std::string& code, PersonId person, Timestamp now);
     /// Replaces that person's earlier code.
     void add_sign_in_code(const std::string& secret, PersonId person, Timestamp expires);
     /// Empty if it is unknown, expired or spent.

@@ -1,6 +1,7 @@
 #include "server/hub/fleet.hpp"
 
 #include "core/lab/naming.hpp"
+#include "core/protocol/voucher.hpp"
 #include "server/hub/clocks.hpp"
 #include "server/hub/log.hpp"
 
@@ -167,6 +168,14 @@ std::vector<DeviceId> Fleet::hear_devices(MachineId id, const std::vector<api::D
         announce_(api::Change::lab);
     }
     return added;
+}
+
+std::optional<MachineId> Fleet::vouched_pc(const std::optional<std::string>& voucher, Timestamp now) const {
+    const auto key_of = [this](MachineId id) {
+        const EnrolledMachine* pc = find(id);
+        return pc != nullptr && pc->machine.kind == MachineKind::pc ? std::optional(pc->key) : std::nullopt;
+    };
+    return voucher ? std::optional(open_voucher(*voucher, key_of, now).machine) : std::nullopt;
 }
 
 void Fleet::seat(MachineId id, const std::string& login) {

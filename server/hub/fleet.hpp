@@ -16,6 +16,8 @@ public:
 
     /// Null if there is none.
     const EnrolledMachine* find(MachineId id) const;
+    /// Empty without a voucher. Throws Failure (bad_ticket).
+    std::optional<MachineId> vouched_pc(const std::optional<std::string>& voucher, Timestamp now) const;
     std::vector<Machine> machines() const;
     /// `running` is not filled in.
     std::vector<Device> devices() const;

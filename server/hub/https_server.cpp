@@ -4,6 +4,7 @@
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/post.hpp>
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/ssl/stream.hpp>
 #include <boost/asio/steady_timer.hpp>
@@ -14,6 +15,7 @@
 
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <set>
 
 namespace warproom {
@@ -32,6 +34,7 @@ constexpr std::size_t largest_body = 256 * 1024;
 constexpr std::uint32_t largest_header = 8 * 1024;
 constexpr rlim_t most_connections = 4096;
 constexpr Duration first_request_limit = 10s;
+constexpr Duration later_answer_limit = 60s;
 constexpr Duration write_limit = 30s;
 constexpr Duration event_spacing = 100ms;
 
@@ -60,7 +63,7 @@ std::string bearer_token(std::string_view header) {
 std::string response_head(const Answer& answer, bool keep_alive) {
     const std::string_view reason = http::obsolete_reason(http::int_to_status(answer.status));
     return "HTTP/1.1 " + std::to_string(answer.status) + " " + std::string(reason) +
-           (answer.starts_events ? "\r\nContent-Type: text/event-stream"
+           (answer.events_for ? "\r\nContent-Type: text/event-stream"
                                  : "\r\nContent-Type: application/json\r\nContent-Length: " +
                                        std::to_string(answer.body.size() + 1)) +
            (answer.status == 401 ? "\r\nWWW-Authenticate: Bearer" : "") + "\r\nCache-Control: no-store" +
@@ -100,7 +103,7 @@ struct HttpsServer::Listener {
     asio::steady_timer clock{io};
     bool accepting = false;
     std::size_t limit = connection_limit();
-    std::function<Answer(const Call&)> answer;
+    std::function<Answer(const Call&, const AnswerLater&)> answer;
     std::function<void()> tick;
 };
 
@@ -130,6 +133,8 @@ public:
                                     }
                                 });
     }
+
+    PersonId person() const { return person_; }
 
     void announce(api::Change change) {
         changes_.insert(change);
@@ -183,14 +188,20 @@ private:
         call_.http = {std::string(request.method_string()), std::string(request.target()),
                       std::move(request.body())};
         call_.token = bearer_token(request[http::field::authorization]);
-        const Answer answer = listener_.answer(call_);
-        if (answer.starts_events) {
+        const bool keep_alive =
+            request.version() == 11 && request.keep_alive() && request.method() != http::verb::head;
+        const Answer answer = listener_.answer(
+            call_, [self = shared_from_this(), keep_alive](const Answer& late) { self->send(late, keep_alive); });
+        call_.http.body = std::string();
+        if (answer.comes_later) {
+            close_after(later_answer_limit);
+        } else if (answer.events_for) {
+            person_ = *answer.events_for;
             changes_ = {api::Change::lab, api::Change::runs, api::Change::utilisation};
             listener_.streams.insert(this);
             write(response_head(answer, false), &Connection::send_changes);
         } else {
-            send(answer,
-                 request.version() == 11 && request.keep_alive() && request.method() != http::verb::head);
+            send(answer, keep_alive);
         }
     }
 
@@ -224,6 +235,10 @@ private:
 
     void send_changes() {
         idle_ = false;
+        if (!listener_.answer(call_, {}).events_for) {
+            hang_up();
+            return;
+        }
         std::string text = changes_.empty() ? ":\n\n" : "";
         for (const api::Change change : std::exchange(changes_, {})) {
             text += "event: " + to_string(change) + "\ndata: {}\n\n";
@@ -246,6 +261,7 @@ private:
     std::optional<http::request_parser<http::string_body>> parser_;
     std::string outgoing_;
     Call call_;
+    PersonId person_{};
     std::set<api::Change> changes_;
     bool idle_ = false;
 };
@@ -308,12 +324,24 @@ int HttpsServer::port() const {
     return listener_->acceptor.local_endpoint().port();
 }
 
-void HttpsServer::serve(const std::function<Answer(const Call&)>& answer, const std::function<void()>& tick) {
+void HttpsServer::serve(const std::function<Answer(const Call&, const AnswerLater&)>& answer, const std::function<void()>& tick) {
     listener_->answer = answer;
     listener_->tick = tick;
     listener_->signals.async_wait([this](error_code, int) { listener_->io.stop(); });
     listener_->keep_time();
     listener_->io.run();
+}
+
+void HttpsServer::post(std::function<void()> work) {
+    asio::post(listener_->io, std::move(work));
+}
+
+void HttpsServer::announce(api::Change change, const std::vector<PersonId>& audience) {
+    for (Connection* stream : listener_->streams) {
+        if (std::ranges::count(audience, stream->person()) > 0) {
+            stream->announce(change);
+        }
+    }
 }
 
 void HttpsServer::announce(api::Change change) {

@@ -18,8 +18,11 @@ struct Call {
 struct Answer {
     int status = 200;
     std::string body;
-    bool starts_events = false; ///< the connection becomes a stream of changes
+    std::optional<PersonId> events_for; ///< the connection becomes a stream of changes for this person
+    bool comes_later = false;           ///< through the call's `AnswerLater`
 };
+/// To be called once, on the server's thread.
+using AnswerLater = std::function<void(const Answer&)>;
 
 /// The error reply, with the cause's usual status unless one is given.
 Answer refusal(const Failure& failure, int status = 0);
@@ -33,11 +36,16 @@ public:
 
     int port() const;
 
-    /// Until SIGTERM or SIGINT. `tick` is called every second. Neither function may throw.
-    void serve(const std::function<Answer(const Call&)>& answer, const std::function<void()>& tick);
+    /// Until SIGTERM or SIGINT. `tick` is called every second. Neither function may throw. An event stream's
+    /// call is answered again before all that it sends, and the stream ends if that is refused.
+    void serve(const std::function<Answer(const Call&, const AnswerLater&)>& answer, const std::function<void()>& tick);
 
     /// Tells every event stream. Changes that come in quick succession travel as one.
     void announce(api::Change change);
+    void announce(api::Change change, const std::vector<PersonId>& audience);
+
+    /// From any thread, to the server's.
+    void post(std::function<void()> work);
 
 private:
     struct Listener;

@@ -2,20 +2,19 @@
 
 #include "core/lab/naming.hpp"
 #include "core/protocol/secret.hpp"
-#include "core/protocol/voucher.hpp"
 #include "core/statistics/usage_series.hpp"
 #include "server/hub/addresses.hpp"
 #include "server/hub/clocks.hpp"
 #include "server/hub/log.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace warproom {
 namespace {
 
 constexpr double day = 24 * 3600;
 constexpr double join_code_seconds = 7 * day;
-constexpr double sign_in_code_seconds = 14 * day;
 // Any graph that reaches further back has steps of over a minute, so thinning leaves no gaps in it.
 constexpr double fine_sample_seconds = 2 * day;
 constexpr int most_points = 2000;
@@ -35,40 +34,42 @@ NewRun new_run(const Person& person, const std::string& program, double age_s) {
             .started = now - std::clamp(age_s, 0.0, now)};
 }
 
-void keep_own(api::Lab& lab, const Person& person) {
-    lab.people = {person};
-    std::erase_if(lab.assignments,
-                  [&](const Assignment& assignment) { return assignment.person != person.id; });
-    std::erase_if(lab.running, [&](const Run& run) { return run.person != person.login; });
+/// Leaves what concerns `lab.people`. Lab PCs belong to no course, so every instructor sees their assignments.
+void keep_within_reach(api::Lab& lab, Role role) {
+    std::set<PersonId> ids;
+    std::set<std::string> logins;
+    for (const Person& person : lab.people) {
+        ids.insert(person.id);
+        logins.insert(person.login);
+    }
+    std::erase_if(lab.assignments, [&](const Assignment& assignment) {
+        return assignment.person ? !ids.contains(*assignment.person) : role == Role::student;
+    });
+    std::erase_if(lab.running, [&](const Run& run) { return !logins.contains(run.person); });
     for (Machine& machine : lab.machines) {
-        if (machine.seated != person.login) {
+        if (machine.seated && !logins.contains(*machine.seated)) {
             machine.seated.reset();
         }
     }
 }
 
+template <class Record, class Id>
+std::string name_of(const std::vector<Record>& records, Id id, std::string Record::* field) {
+    const auto found = std::ranges::find(records, id, &Record::id);
+    return found != records.end() ? (*found).*field : std::string();
+}
+
 } // namespace
 
 // The embedded node ends with its hub, and comes back on another port.
-Hub::Hub(Store& store, HubSettings settings, const Announce& announce)
-    : store_(store), settings_(std::move(settings)), announce_(announce),
-      fleet_(store, announce, !settings_.embedded), runs_(store, announce) {}
-
-void Hub::identify(const std::string& token, Caller& caller) {
-    const auto holder = store_.token_holder(token);
-    if (!holder) {
-        throw Failure(Cause::not_signed_in,
-                      token.empty()
-                          ? "You are not signed in. Use `warproom login CODE` with a code from your admin; "
-                            "other programs send the header 'Authorization: Bearer TOKEN'."
-                          : "The hub does not know this token. Ask your admin for a new code, and sign in "
-                            "or enrol again with it.");
-    }
-    caller.machine = holder->machine;
-    if (holder->person) {
-        caller.person = store_.person(*holder->person);
-    }
-}
+Hub::Hub(Store& store, HubSettings settings, const HubOutlets& outlets)
+    : store_(store), settings_(std::move(settings)), announce_(outlets.announce),
+      fleet_(store, announce_, !settings_.embedded),
+      runs_(store, announce_,
+            [&store, tell = outlets.announce_to](PersonId owner) {
+                tell(api::Change::runs, store.people_who_reach(owner));
+            }),
+      courses_(store, announce_), accounts_(store, fleet_, settings_.address, outlets.post) {}
 
 void Hub::tick() noexcept {
     fleet_.notice_silence();
@@ -88,59 +89,46 @@ void Hub::tick() noexcept {
 }
 
 api::Identity Hub::handle(const api::WhoAmI&, const Caller& caller) const {
-    return {*caller.person, WARPROOM_VERSION, settings_.embedded, time_now()};
+    return {*caller.person, WARPROOM_VERSION, settings_.embedded, time_now(), store_.password_hash(caller.person->id).has_value()};
 }
 
 api::Lab Hub::handle(const api::GetLab&, const Caller& caller) {
-    api::Lab lab{store_.people(),      fleet_.machines(), devices_now(), store_.pools(),
+    api::Lab lab{people_in_reach(store_, caller),      fleet_.machines(), devices_now(), store_.pools(),
                  store_.assignments(), runs_.running(),   time_now()};
-    if (caller.person->role == Role::student) {
-        keep_own(lab, *caller.person);
+    if (!caller.is_admin()) {
+        keep_within_reach(lab, caller.person->role);
     }
     return lab;
 }
 
-Person Hub::handle(const api::AddPerson& request, const Caller&) {
+Person Hub::handle(const api::AddPerson& request, const Caller& caller) {
     const std::string& name = request.name.empty() ? request.login : request.name;
     check_login(request.login);
     check_person_name(name);
-    Person person = store_.add_person(request.login, name, request.role);
+    Person person;
+    audited(store_, caller, "person.add", [&] {
+        person = store_.add_person(request.login, name, request.role);
+        return person.login + " as " + to_string(person.role);
+    });
     announce_(api::Change::lab);
     return person;
 }
 
-api::Code Hub::handle(const api::MakeSignInCode& request, const Caller&) {
-    const std::string secret = random_secret();
-    store_.add_sign_in_code(secret, store_.person(request.id).id, time_now() + sign_in_code_seconds);
-    return {format_invitation({settings_.address, secret})};
+api::AuditLog Hub::handle(const api::GetAuditLog& request, const Caller&) {
+    require(request.last >= 1 && request.last <= 100'000, "The field 'last' must be from 1 to 100000.");
+    return {store_.audit_log(request.last)};
 }
 
-api::SignedIn Hub::handle(const api::SignIn& request, const Caller&) {
-    if (store_.join_code_kind(request.secret, time_now())) {
-        throw Failure(Cause::not_signed_in, "This code enrols a machine. Ask your admin for a sign-in code.");
-    }
-    api::SignedIn signed_in{.token = random_secret()};
-    store_.atomically([&] {
-        const auto person = store_.spend_sign_in_code(request.secret, time_now());
-        if (!person) {
-            throw Failure(Cause::not_signed_in,
-                          "This sign-in code is incomplete, expired or already used: each "
-                          "works once. Ask your admin for a new one.");
-        }
-        signed_in.person = store_.person(*person);
-        store_.add_token(signed_in.token, {.person = person}, time_now());
+api::Code Hub::handle(const api::MakeJoinCode& request, const Caller& caller) {
+    const std::string secret = random_secret();
+    audited(store_, caller, "machine.join-code", [&] {
+        store_.add_join_code(secret, request.kind, time_now() + join_code_seconds);
+        return to_string(request.kind);
     });
-    log_info("'" + signed_in.person.login + "' has signed in.");
-    return signed_in;
-}
-
-api::Code Hub::handle(const api::MakeJoinCode& request, const Caller&) {
-    const std::string secret = random_secret();
-    store_.add_join_code(secret, request.kind, time_now() + join_code_seconds);
     return {format_invitation({settings_.address, secret})};
 }
 
-api::Enrolment Hub::handle(const api::Enrol& request, const Caller&) {
+api::Enrolment Hub::handle(const api::Enrol& request, const Caller& caller) {
     const auto kind = store_.join_code_kind(request.secret, time_now());
     if (!kind) {
         throw Failure(Cause::not_signed_in, "This is not a join code of this hub, or it is incomplete or has "
@@ -163,11 +151,12 @@ api::Enrolment Hub::handle(const api::Enrol& request, const Caller&) {
         }
     }
     const std::string token = random_secret();
-    store_.atomically([&] {
+    audited(store_, caller, "machine.enrol", [&] {
         if (!enrolled) {
             enrolled = store_.add_machine(request.name, *kind, random_key());
         }
         store_.add_token(token, {.machine = enrolled->machine.id}, time_now());
+        return to_string(*kind) + " " + enrolled->machine.name;
     });
     fleet_.add(*enrolled);
     return {enrolled->machine.id, enrolled->machine.name, token, enrolled->key};
@@ -200,20 +189,39 @@ void Hub::share_locally(const std::vector<DeviceId>& devices) {
     });
 }
 
-Pool Hub::handle(const api::SavePool& request, const Caller&) {
+Pool Hub::handle(const api::SavePool& request, const Caller& caller) {
     check_pool_name(request.name);
-    Pool pool = store_.save_pool(request.name, request.devices);
+    Pool pool;
+    audited(store_, caller, "pool.set", [&] {
+        pool = store_.save_pool(request.name, request.devices);
+        std::string subject = pool.name + ":";
+        for (const DeviceId device : pool.devices) {
+            subject += " " + name_of(fleet_.devices(), device, &Device::label);
+        }
+        return subject;
+    });
     announce_(api::Change::lab);
     return pool;
 }
 
-api::Done Hub::handle(const api::RemovePool& request, const Caller&) {
-    store_.remove_pool(request.id);
+api::Done Hub::handle(const api::RemovePool& request, const Caller& caller) {
+    audited(store_, caller, "pool.remove", [&] {
+        std::string name = name_of(store_.pools(), request.id, &Pool::name);
+        store_.remove_pool(request.id);
+        return name;
+    });
     announce_(api::Change::lab);
     return {};
 }
 
-Assignment Hub::handle(const api::Assign& request, const Caller&) {
+std::string Hub::describe(const Assignment& assignment) {
+    return (assignment.person ? "person " + store_.person(*assignment.person).login
+                              : "machine " + fleet_.find(*assignment.machine)->machine.name) +
+           (assignment.pool ? ": pool " + name_of(store_.pools(), *assignment.pool, &Pool::name)
+                            : ": device " + name_of(fleet_.devices(), *assignment.device, &Device::label));
+}
+
+Assignment Hub::handle(const api::Assign& request, const Caller& caller) {
     require(request.person.has_value() != request.machine.has_value(),
             "Give exactly one of 'person' and 'machine'.");
     require(request.pool.has_value() != request.device.has_value(),
@@ -223,14 +231,29 @@ Assignment Hub::handle(const api::Assign& request, const Caller&) {
         throw Failure(Cause::bad_input, "'" + holder->machine.name +
                                             "' is a GPU server. Assign devices to a lab PC or to a person.");
     }
-    const Assignment assignment =
-        store_.assign({{}, request.person, request.machine, request.pool, request.device});
+    if (request.person) {
+        person_in_reach(store_, caller, *request.person);
+    }
+    Assignment assignment;
+    audited(store_, caller, "assign", [&] {
+        assignment = store_.assign({{}, request.person, request.machine, request.pool, request.device});
+        return describe(assignment);
+    });
     announce_(api::Change::lab);
     return assignment;
 }
 
-api::Done Hub::handle(const api::Unassign& request, const Caller&) {
-    store_.unassign(request.id);
+api::Done Hub::handle(const api::Unassign& request, const Caller& caller) {
+    const std::vector<Assignment> reached = handle(api::GetLab{}, caller).assignments;
+    const auto found = std::ranges::find(reached, request.id, &Assignment::id);
+    if (found == reached.end()) {
+        throw Failure(Cause::not_found, "There is no assignment with the id " + std::to_string(number(request.id)) +
+                                            ". `warproom assign list` shows those within your reach.");
+    }
+    audited(store_, caller, "assign.remove", [&] {
+        store_.unassign(request.id);
+        return describe(*found);
+    });
     announce_(api::Change::lab);
     return {};
 }
@@ -239,15 +262,6 @@ std::vector<Device> Hub::devices_now() const {
     std::vector<Device> devices = fleet_.devices();
     runs_.count_running(devices);
     return devices;
-}
-
-std::optional<MachineId> Hub::vouched_machine(const std::optional<std::string>& voucher,
-                                              Timestamp now) const {
-    const auto key_of = [this](MachineId id) {
-        const EnrolledMachine* pc = fleet_.find(id);
-        return pc != nullptr && pc->machine.kind == MachineKind::pc ? std::optional(pc->key) : std::nullopt;
-    };
-    return voucher ? std::optional(open_voucher(*voucher, key_of, now).machine) : std::nullopt;
 }
 
 Offer Hub::offer_for(const Person& person, std::optional<MachineId> machine, DevicePreference preference) {
@@ -262,13 +276,13 @@ Offer Hub::offer_for(const Person& person, std::optional<MachineId> machine, Dev
 
 api::BuildTarget Hub::handle(const api::GetBuildTarget& request, const Caller& caller) {
     const Offer offer =
-        offer_for(*caller.person, vouched_machine(request.voucher, time_now()), request.device);
+        offer_for(*caller.person, fleet_.vouched_pc(request.voucher, time_now()), request.device);
     return {offer.kind, offer.architectures, offer.description};
 }
 
 Admission Hub::handle(const api::StartRun& request, const Caller& caller) {
     NewRun run = new_run(*caller.person, request.program, request.age_s);
-    run.machine = vouched_machine(request.voucher, time_now());
+    run.machine = fleet_.vouched_pc(request.voucher, time_now());
     const Offer offer = offer_for(*caller.person, run.machine, request.device);
     const Device& device = least_busy(offer);
     run.device = device.id;
@@ -298,7 +312,7 @@ api::Done Hub::handle(const api::RecordRun& request, const Caller& caller) {
     require(!request.key.empty() && request.key.size() <= 200, "The field 'key' must hold 1 to 200 bytes.");
     NewRun run = new_run(*caller.person, request.program, request.age_s);
     // The record may have waited days for the hub, and its voucher grants nothing, so it cannot expire.
-    run.machine = vouched_machine(request.voucher, 0);
+    run.machine = fleet_.vouched_pc(request.voucher, 0);
     run.key = request.key;
     runs_.record(run, request.report);
     return {};
@@ -306,9 +320,11 @@ api::Done Hub::handle(const api::RecordRun& request, const Caller& caller) {
 
 api::Runs Hub::handle(const api::ListRuns& request, const Caller& caller) {
     require(request.last.value_or(0) >= 0, "The field 'last' cannot be negative.");
-    const bool own_only = caller.person->role == Role::student;
-    return {store_.finished_runs(
-        {own_only ? std::optional(caller.person->id) : std::nullopt, request.since, request.last})};
+    RunFilter filter{.since = request.since, .last = request.last};
+    if (!caller.is_admin()) {
+        (caller.person->role == Role::student ? filter.person : filter.instructor) = caller.person->id;
+    }
+    return {store_.finished_runs(filter)};
 }
 
 api::Utilisation Hub::handle(const api::GetUtilisation& request, const Caller&) {

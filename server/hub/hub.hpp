@@ -1,7 +1,8 @@
 #pragma once
 
 #include "core/lab/device_choice.hpp"
-#include "core/protocol/invitation.hpp"
+#include "server/hub/accounts.hpp"
+#include "server/hub/courses.hpp"
 #include "server/hub/run_book.hpp"
 
 namespace warproom {
@@ -12,25 +13,27 @@ struct HubSettings {
     int ticket_seconds = 60;
 };
 
-/// Who sent a request. Both `person` and `machine` are empty on a route that needs no token.
-struct Caller {
-    std::optional<Person> person;
-    std::optional<MachineId> machine;
-    std::string peer_address;
-    std::string local_address;
+/// How the hub reaches those who are connected to it.
+struct HubOutlets {
+    Announce announce;
+    /// Tells these people alone.
+    std::function<void(api::Change, const std::vector<PersonId>&)> announce_to;
+    PasswordQueue::Post post;
 };
 
 /// What each route does. It knows nothing of HTTP, and the route table has already checked the caller's role.
 class Hub {
 public:
-    Hub(Store& store, HubSettings settings, const Announce& announce);
+    Hub(Store& store, HubSettings settings, const HubOutlets& outlets);
+
+    Accounts& accounts() { return accounts_; }
+    Courses& courses() { return courses_; }
 
     api::Identity handle(const api::WhoAmI& request, const Caller& caller) const;
     api::Lab handle(const api::GetLab& request, const Caller& caller);
 
     Person handle(const api::AddPerson& request, const Caller& caller);
-    api::Code handle(const api::MakeSignInCode& request, const Caller& caller);
-    api::SignedIn handle(const api::SignIn& request, const Caller& caller);
+    api::AuditLog handle(const api::GetAuditLog& request, const Caller& caller);
 
     api::Code handle(const api::MakeJoinCode& request, const Caller& caller);
     api::Enrolment handle(const api::Enrol& request, const Caller& caller);
@@ -48,8 +51,6 @@ public:
     api::Runs handle(const api::ListRuns& request, const Caller& caller);
     api::Utilisation handle(const api::GetUtilisation& request, const Caller& caller);
 
-    /// Throws Failure (not_signed_in).
-    void identify(const std::string& token, Caller& caller);
     /// Every second: does what the passing of time asks for.
     void tick() noexcept;
     /// For the embedded lab: makes sure of the pool "local", adds these to it, and assigns its one person.
@@ -57,7 +58,7 @@ public:
 
 private:
     std::vector<Device> devices_now() const;
-    std::optional<MachineId> vouched_machine(const std::optional<std::string>& voucher, Timestamp now) const;
+    std::string describe(const Assignment& assignment);
     Offer offer_for(const Person& person, std::optional<MachineId> machine, DevicePreference preference);
 
     Store& store_;
@@ -65,6 +66,8 @@ private:
     Announce announce_;
     Fleet fleet_;
     RunBook runs_;
+    Courses courses_;
+    Accounts accounts_;
     double next_tick_ = 0;
     double next_thinning_ = 0;
 };

@@ -13,32 +13,93 @@ enum class Least { nobody, token_holder, machine, student, instructor, admin };
 struct Route {
     std::string_view pattern;
     Least least;
-    Answer (*serve)(Hub&, const api::HttpRequest&, const Caller&);
+    Answer (*serve)(Hub&, const api::HttpRequest&, const Caller&, const AnswerLater&);
 };
+
+Answer or_refusal(const std::function<Answer()>& work) {
+    try {
+        return work();
+    } catch (const std::exception& error) {
+        const auto* failure = dynamic_cast<const Failure*>(&error);
+        if (failure != nullptr && failure->cause() != Cause::internal) {
+            return refusal(*failure);
+        }
+        log_warning(error.what());
+        return refusal(
+            {Cause::internal, std::string("The hub failed; please tell your admin. ") + error.what()});
+    }
+}
+
+/// Gives the request to the part of the hub that handles it.
+template <class Request>
+auto handle(Hub& hub, const Request& request, const Caller& caller) {
+    if constexpr (requires { hub.accounts().handle(request, caller); }) {
+        return hub.accounts().handle(request, caller);
+    } else if constexpr (requires { hub.courses().handle(request, caller); }) {
+        return hub.courses().handle(request, caller);
+    } else {
+        return hub.handle(request, caller);
+    }
+}
+
+template <class Request>
+Answer serve(Hub& hub, const api::HttpRequest& http, const Caller& caller, const AnswerLater& later) {
+    using Reply = typename Request::Reply;
+    auto reply = handle(hub, api::from_http<Request>(http), caller);
+    if constexpr (std::same_as<decltype(reply), AfterHashing<Reply>>) {
+        hub.accounts().passwords().push(
+            std::move(reply.work), [later, finish = std::move(reply.finish)](const PasswordResult& result) {
+                later(or_refusal([&] { return Answer{.body = to_json(finish(result))}; }));
+            });
+        return {.comes_later = true};
+    } else {
+        return {.body = to_json<Reply>(reply)};
+    }
+}
 
 template <class Request>
 constexpr Route route(Least least) {
-    return {Request::route, least, [](Hub& hub, const api::HttpRequest& http, const Caller& caller) {
-                const typename Request::Reply reply = hub.handle(api::from_http<Request>(http), caller);
-                return Answer{.body = to_json(reply)};
-            }};
+    return {Request::route, least, serve<Request>};
 }
 
-Answer start_events(Hub&, const api::HttpRequest&, const Caller&) {
-    return {.starts_events = true};
+Answer start_events(Hub&, const api::HttpRequest&, const Caller& caller, const AnswerLater&) {
+    return {.events_for = caller.person->id};
 }
 
 constexpr std::array routes{
-    route<api::SignIn>(Least::nobody),          route<api::Enrol>(Least::nobody),
-    route<api::Heartbeat>(Least::machine),      route<api::ReportRun>(Least::token_holder),
-    route<api::WhoAmI>(Least::student),         route<api::GetLab>(Least::student),
-    route<api::GetBuildTarget>(Least::student), route<api::StartRun>(Least::student),
-    route<api::RecordRun>(Least::student),      route<api::ListRuns>(Least::student),
-    route<api::GetUtilisation>(Least::student), Route{"GET /v1/events", Least::student, start_events},
-    route<api::Assign>(Least::instructor),      route<api::Unassign>(Least::instructor),
-    route<api::AddPerson>(Least::admin),        route<api::MakeSignInCode>(Least::admin),
-    route<api::MakeJoinCode>(Least::admin),     route<api::SavePool>(Least::admin),
+    route<api::SignIn>(Least::nobody),
+    route<api::SignInWithPassword>(Least::nobody),
+    route<api::SignInWithFirstCode>(Least::nobody),
+    route<api::Enrol>(Least::nobody),
+    route<api::Heartbeat>(Least::machine),
+    route<api::ReportRun>(Least::token_holder),
+    route<api::WhoAmI>(Least::student),
+    route<api::GetLab>(Least::student),
+    route<api::GetBuildTarget>(Least::student),
+    route<api::StartRun>(Least::student),
+    route<api::RecordRun>(Least::student),
+    route<api::ListRuns>(Least::student),
+    route<api::GetUtilisation>(Least::student),
+    route<api::SignOut>(Least::student),
+    route<api::ChangePassword>(Least::student),
+    route<api::RevokeTokens>(Least::student),
+    route<api::ListCourses>(Least::student),
+    route<api::Assign>(Least::instructor),
+    route<api::Unassign>(Least::instructor),
+    route<api::MakeSignInCode>(Least::instructor),
+    route<api::ResetPassword>(Least::instructor),
+    route<api::MakeFirstCodes>(Least::instructor),
+    route<api::ImportRoster>(Least::instructor),
+    route<api::PlaceStudent>(Least::instructor),
+    route<api::DropStudent>(Least::instructor),
+    route<api::AddPerson>(Least::admin),
+    route<api::SaveCourse>(Least::admin),
+    route<api::RemoveCourse>(Least::admin),
+    route<api::GetAuditLog>(Least::admin),
+    route<api::MakeJoinCode>(Least::admin),
+    route<api::SavePool>(Least::admin),
     route<api::RemovePool>(Least::admin),
+    Route{"GET /v1/events", Least::student, start_events},
 };
 
 void check_role(Least least, const Caller& caller) {
@@ -103,28 +164,20 @@ Answer refusal(const Failure& failure, int status) {
             to_json(api::ErrorReply{{failure.cause(), failure.what()}})};
 }
 
-Answer dispatch(Hub& hub, const Call& call) {
-    try {
+Answer dispatch(Hub& hub, const Call& call, const AnswerLater& later) {
+    return or_refusal([&] {
         for (const Route& known : routes) {
             if (api::matches(known.pattern, call.http.method, call.http.target)) {
-                Caller caller{.peer_address = call.peer_address, .local_address = call.local_address};
+                Caller caller{.token = call.token, .peer_address = call.peer_address, .local_address = call.local_address};
                 if (known.least != Least::nobody) {
-                    hub.identify(call.token, caller);
+                    hub.accounts().identify(caller);
                     check_role(known.least, caller);
                 }
-                return known.serve(hub, call.http, caller);
+                return known.serve(hub, call.http, caller, later);
             }
         }
         return no_route(call.http);
-    } catch (const std::exception& error) {
-        const auto* failure = dynamic_cast<const Failure*>(&error);
-        if (failure != nullptr && failure->cause() != Cause::internal) {
-            return refusal(*failure);
-        }
-        log_warning(error.what());
-        return refusal(
-            {Cause::internal, std::string("The hub failed; please tell your admin. ") + error.what()});
-    }
+    });
 }
 
 } // namespace warproom

@@ -6,6 +6,6 @@
 namespace warproom {
 
 /// Finds the route, checks the caller's role, and turns any failure into an error reply.
-Answer dispatch(Hub& hub, const Call& call);
+Answer dispatch(Hub& hub, const Call& call, const AnswerLater& later);
 
 } // namespace warproom

@@ -14,7 +14,7 @@ double on_steady_clock(Timestamp time) {
 
 } // namespace
 
-RunBook::RunBook(Store& store, Announce announce) : store_(store), announce_(std::move(announce)) {
+RunBook::RunBook(Store& store, Announce announce, AnnounceRuns announce_runs) : store_(store), announce_(std::move(announce)), announce_runs_(std::move(announce_runs)) {
     for (const RunParties& run : store_.unreported_runs()) {
         // Whether its ticket was used is not on record, so it gets the benefit of the doubt.
         const double expires = on_steady_clock(run.ticket_expires.value_or(0));
@@ -45,12 +45,12 @@ void RunBook::report(RunId id, const TokenHolder& sender, const RunReport& repor
 
 void RunBook::record(const NewRun& run, const RunReport& report) {
     store_.add_finished_run(run, tidy_report(report));
-    announce_(api::Change::runs);
+    announce_runs_(run.person);
 }
 
 void RunBook::end(RunId id, Witness witness, const RunReport& report) {
     if (store_.add_report(id, witness, report)) {
-        announce_(api::Change::runs);
+        announce_runs_(store_.parties(id)->person);
     }
     if (open_.erase(id) != 0) {
         announce_(api::Change::lab);
@@ -68,7 +68,7 @@ void RunBook::hear(MachineId server, const std::vector<RunId>& runs) {
             log_info("Run " + std::to_string(number(id)) + " is running after all.");
             open_[id] = {store_.run(id), parties->device.value(), server, {.last_named = steady_now()}};
             announce_(api::Change::lab);
-            announce_(api::Change::runs);
+            announce_runs_(store_.parties(id)->person);
         }
     }
 }

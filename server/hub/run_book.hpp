@@ -7,7 +7,10 @@ namespace warproom {
 /// Records runs, and watches those that nobody has reported yet, so that none is left running for ever.
 class RunBook {
 public:
-    RunBook(Store& store, Announce announce);
+    /// Tells those who may see this person's runs that they have changed.
+    using AnnounceRuns = std::function<void(PersonId)>;
+
+    RunBook(Store& store, Announce announce, AnnounceRuns announce_runs);
 
     /// `run` has a device, on `server`, and a ticket's expiry.
     RunId start(const NewRun& run, MachineId server);
@@ -34,6 +37,7 @@ private:
 
     Store& store_;
     Announce announce_;
+    AnnounceRuns announce_runs_;
     std::map<RunId, OpenRun> open_;
 };
 

@@ -49,7 +49,8 @@ Person first_admin(Store& store) {
 /// False, changing nothing, when the home is signed in to another hub.
 bool sign_home_in(const Home& home, Store& store, const HubAddress& address, const Person& admin) {
     const std::optional<SignIn> before = read_sign_in(home);
-    const bool token_is_ours = before && store.token_holder(before->token);
+    const auto holder = before ? store.token_holder(before->token, time_now()) : std::nullopt;
+    const bool token_is_ours = holder.has_value();
     if (before && !token_is_ours && before->hub.fingerprint != address.fingerprint) {
         return false;
     }
@@ -58,10 +59,24 @@ bool sign_home_in(const Home& home, Store& store, const HubAddress& address, con
         store.add_token(after.token, {.person = admin.id}, time_now());
         log_info("Signed this home in as '" + admin.login + "'.");
     }
+    if (!token_is_ours || holder->person == admin.id) {
+        store.make_home_token(after.token);
+    }
     if (!token_is_ours || to_json(before->hub) != to_json(address)) {
         write_sign_in(home, after);
     }
     return true;
+}
+
+/// Someone else may have signed in here and out again, and the admin may have no other way in.
+void sign_home_in_if_empty(const Home& home, Store& store, const HubAddress& address, const Person& admin) noexcept {
+    try {
+        if (exists(home.settings_folder()) && !exists(sign_in_file(home))) {
+            sign_home_in(home, store, address, admin);
+        }
+    } catch (const std::exception& failure) {
+        log_warning(failure.what());
+    }
 }
 
 void warn_of_move(Store& store, const HubAddress& address) {
@@ -116,7 +131,9 @@ void run_hub(const HubOptions& options, const std::function<void(const std::stri
     log_info("Its certificate's fingerprint is " + certificate.fingerprint + ".");
 
     Hub hub(store, {advertised, options.embedded, options.ticket_seconds},
-            [&server](api::Change change) { server.announce(change); });
+            {[&server](api::Change change) { server.announce(change); },
+             [&server](api::Change change, const std::vector<PersonId>& people) { server.announce(change, people); },
+             [&server](std::function<void()> work) { server.post(std::move(work)); }});
     const Person admin = first_admin(store);
     if (!sign_home_in(home, store, own, admin)) {
         const std::string left =
@@ -125,7 +142,7 @@ void run_hub(const HubOptions& options, const std::function<void(const std::stri
             throw Failure(Cause::conflict, left + "Set WARPROOM_HOME to another folder for an embedded lab.");
         }
         log_warning(left + "To use this hub as '" + admin.login + "', run:\n    warproom login " +
-                    hub.handle(api::MakeSignInCode{admin.id}, {}).code);
+                    hub.accounts().handle(api::MakeSignInCode{admin.id}, {admin}).code);
     }
     if (options.embedded) {
         std::vector<DeviceId> devices;
@@ -144,7 +161,13 @@ void run_hub(const HubOptions& options, const std::function<void(const std::stri
     }
 
     on_ready(url);
-    server.serve([&hub](const Call& call) { return dispatch(hub, call); }, [&hub] { hub.tick(); });
+    const auto tick = [&] {
+        hub.tick();
+        if (!options.embedded) {
+            sign_home_in_if_empty(home, store, own, admin);
+        }
+    };
+    server.serve([&hub](const Call& call, const AnswerLater& later) { return dispatch(hub, call, later); }, tick);
     log_info("Stopped.");
 }
 
