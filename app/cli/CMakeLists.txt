@@ -4,7 +4,7 @@ warproom_program(warproom
   SOURCES
     command_line.cpp main.cpp
     compile/built_program.cpp compile/compile.cpp compile/compiler_flags.cpp compile/program_cache.cpp
-    lab/administration.cpp lab/lab_view.cpp lab/overview.cpp lab/sign_in.cpp
+    lab/administration.cpp lab/courses.cpp lab/lab_view.cpp lab/overview.cpp lab/prompt.cpp lab/sign_in.cpp
     launch/child.cpp launch/hub_link.cpp launch/launcher.cpp launch/outbox.cpp launch/run.cpp launch/shell.cpp
   PRIVATE warproom_lab_access warproom_terminal CLI11::CLI11 Threads::Threads)
 if(WARPROOM_WITH_CUDA)

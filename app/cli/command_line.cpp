@@ -20,6 +20,11 @@ struct Arguments {
     std::string kind;
     std::vector<std::string> devices;
     std::optional<int> last;
+    LoginOptions login;
+    std::string course;
+    std::vector<std::string> instructors;
+    std::optional<std::string> section;
+    bool renew = false;
     AssignmentNames assignment;
 
     Format format() const { return json ? Format::json : Format::text; }
@@ -48,7 +53,7 @@ CLI::App& add_command(CLI::App& parent, Arguments& given, const char* name, cons
 
 void add_person_commands(CLI::App& app, Arguments& given) {
     const auto list = [&] { list_people(given.format()); };
-    auto& person = add_command(app, given, "person", "Add and list people, and make sign-in codes", list);
+    auto& person = add_command(app, given, "person", "Add and list people, and help them sign in", list);
     add_command(person, given, "list", "List the people", list);
 
     auto& add = add_command(person, given, "add", "Add a person", [&] {
@@ -62,6 +67,56 @@ void add_person_commands(CLI::App& app, Arguments& given) {
                 [&] { make_sign_in_code(given.name, given.format()); })
         .add_option("LOGIN", given.name, "Whose code it is")
         ->required();
+    add_command(person, given, "reset", "Take a person's password and sign-ins away, and make a first code",
+                [&] { reset_password(given.name, given.format()); })
+        .add_option("LOGIN", given.name, "Who has no password, or forgot it")
+        ->required();
+    add_command(person, given, "sign-out", "Sign a person out everywhere",
+                [&] { revoke_tokens(given.name, given.format()); })
+        .add_option("LOGIN", given.name, "You, or one of your students")
+        ->required();
+}
+
+void add_course_commands(CLI::App& app, Arguments& given) {
+    const auto list = [&] { list_courses(given.format()); };
+    auto& course = add_command(app, given, "course", "Manage courses, and print their first codes", list);
+    add_command(course, given, "list", "List your courses", list);
+    const auto add = [&](const char* name, const char* description, std::function<void()> action) -> auto& {
+        auto& command = add_command(course, given, name, description, std::move(action));
+        command.add_option("COURSE", given.course, "The course's name")->required();
+        return command;
+    };
+    add("show", "List a course's students", [&] { show_course(given.course, given.format()); });
+    add("set", "Make a course, or replace its instructors",
+        [&] { set_course(given.course, given.instructors, given.format()); })
+        .add_option("INSTRUCTOR", given.instructors, "Their logins")
+        ->required();
+    add("remove", "Remove a course, but not its people",
+        [&] { remove_course(given.course, given.format()); });
+
+    auto& place = add("add", "Add a person to a course, or move them to another section",
+                      [&] { place_student(given.course, given.name, given.section, given.format()); });
+    place.add_option("LOGIN", given.name, "The student")->required();
+    place.add_option("--section", given.section, "Their section")->type_name("NAME");
+    add("drop", "Take a student out of a course",
+        [&] { drop_student(given.course, given.name, given.format()); })
+        .add_option("LOGIN", given.name, "The student")
+        ->required();
+
+    auto& codes = add("codes", "Make a sheet of first codes for the students who have no password",
+                      [&] { make_first_codes(given.course, given.section, given.renew, given.format()); });
+    codes.add_option("--section", given.section, "Only for this section")->type_name("NAME");
+    codes.add_flag("--renew", given.renew, "Also replace codes that are still unused");
+}
+
+void add_sign_in_commands(CLI::App& app, Arguments& given) {
+    auto& login = add_command(app, given, "login", "Sign in to a lab",
+                              [&] { log_in(given.name, given.login, given.format()); });
+    login.add_option("WHO", given.name, "Your login, or a sign-in code; read from stdin if left out");
+    login.add_flag("--first-code", given.login.first_code, "Choose a password with the code from your slip");
+    login.add_flag("--keep", given.login.keep, "Stay signed in for 30 days, not 12 hours");
+    add_command(app, given, "logout", "Sign out, and revoke the token", [&] { log_out(given.format()); });
+    add_command(app, given, "password", "Change your password", [&] { change_password(given.format()); });
 }
 
 void add_pool_commands(CLI::App& app, Arguments& given) {
@@ -115,10 +170,7 @@ void add_commands(CLI::App& app, Arguments& given) {
     app.add_subcommand("shell", "Open a shell in which nvcc, make, cmake and ./a.out use the lab");
     app.add_subcommand("desktop", "Open the application");
 
-    add_command(app, given, "login", "Sign in to a lab", [&] {
-        log_in(given.name, given.format());
-    }).add_option("CODE", given.name, "Your sign-in code; read from stdin if left out");
-    add_command(app, given, "logout", "Forget the sign-in", [&] { log_out(given.format()); });
+    add_sign_in_commands(app, given);
     add_command(app, given, "status", "Show the lab and where your runs go",
                 [&] { show_status(given.format()); });
     add_command(app, given, "usage", "List finished runs", [&] { show_usage(given.last, given.format()); })
@@ -127,8 +179,13 @@ void add_commands(CLI::App& app, Arguments& given) {
     add_command(app, given, "stop", "Stop the embedded lab", [&] { stop(given.format()); });
     add_assign_commands(app, given);
     add_person_commands(app, given);
+    add_course_commands(app, given);
     add_pool_commands(app, given);
     add_machine_commands(app, given);
+    add_command(app, given, "audit", "List administrative acts",
+                [&] { show_audit_log(given.last, given.format()); })
+        .add_option("--last", given.last, "The newest N (default: 200)")
+        ->type_name("N");
 
     app.add_subcommand("hub", "Serve as the lab's coordinator");
     app.add_subcommand("node", "Serve this machine's devices to the lab");

@@ -22,6 +22,7 @@ warproom_library(desktop
     pages/lab_dialogs.cpp
     pages/lab_page.cpp
     pages/run_page.cpp
+    pages/sign_in_form.cpp
     pages/usage_page.cpp
     widgets/indicators.cpp
     widgets/output_view.cpp

@@ -37,6 +37,25 @@ void LabLink::sign_in(const QString& code, OnFailure on_failure) {
     });
 }
 
+void LabLink::sign_in(const Credentials& credentials, OnFailure on_failure) {
+    enqueue(this, std::move(on_failure), [this, credentials]() -> Delivery {
+        sign_in_with_password(home_, credentials);
+        return [this] { retry(); };
+    });
+}
+
+void LabLink::sign_out() {
+    enqueue(this, {}, [this]() -> Delivery {
+        const SignedOut result = warproom::sign_out(home_);
+        return [this, result] {
+            retry();
+            if (result == SignedOut::here_only) {
+                emit refused(tr("You are signed out of this machine, but the hub could not be told."));
+            }
+        };
+    });
+}
+
 void LabLink::note(api::Change change) {
     if (change == api::Change::utilisation) {
         emit utilisation_changed();

@@ -4,7 +4,7 @@
 #include <QPointer>
 #include <QTimer>
 
-#include "app/lab_access/lab_access.hpp"
+#include "app/lab_access/signing_in.hpp"
 #include "core/failure/failure.hpp"
 
 #include <condition_variable>
@@ -51,6 +51,9 @@ public:
     /// Tries at once, rather than at the next automatic attempt.
     void retry();
     void sign_in(const QString& code, OnFailure on_failure);
+    void sign_in(const Credentials& credentials, OnFailure on_failure);
+    /// A failure is reported through `refused`.
+    void sign_out();
 
     /// Sends a request. The answer is dropped if `receiver` has gone. Without `on_failure`, a refusal is
     /// reported through `refused`.

@@ -67,6 +67,7 @@ MainWindow::MainWindow(const Home& home) : link_(home) {
     connect(&link_, &LabLink::state_changed, this, &MainWindow::show_state);
     connect(&link_, &LabLink::refused, refusal_, &Banner::show_message);
     connect(retry_, &QPushButton::clicked, &link_, &LabLink::retry);
+    connect(rail_, &Rail::sign_out_chosen, &link_, &LabLink::sign_out);
     connect(dismiss, &QPushButton::clicked, refusal_, &QWidget::hide);
     connect(new QShortcut(QKeySequence(tr("Ctrl+Q")), this), &QShortcut::activated, this, &QWidget::close);
     connect(rail_, &Rail::chosen, this, [this](int entry) {
@@ -128,7 +129,7 @@ void MainWindow::make_pages() {
     for (Page* page : pages_) {
         stack_->addWidget(page);
     }
-    rail_->show_person(person);
+    rail_->show_person(person, !link_.identity().embedded);
     rail_->choose(0);
 }
 

@@ -35,10 +35,10 @@ std::optional<LabAccess> LabAccess::find_configured(const Home& home) {
         return LabAccess(std::move(*sign_in), home.agent_socket(), {});
     }
     if (const auto hub = read_machine_hub(home)) {
-        throw Failure(Cause::not_signed_in,
-                      "This PC belongs to the lab at " + hub->host + ":" + std::to_string(hub->port) +
-                          ", and you are not signed in. Ask your instructor for a sign-in code, then run "
-                          "'warproom login CODE'.");
+        throw Failure(Cause::not_signed_in, "This PC belongs to the lab at " + hub->host + ":" +
+                                                std::to_string(hub->port) +
+                                                ", and you are not signed in. Run 'warproom login NAME', "
+                                                "adding --first-code if you have no password yet.");
     }
     return std::nullopt;
 }
@@ -56,25 +56,19 @@ bool LabAccess::has_stopped() const {
 }
 
 std::optional<std::string> LabAccess::voucher() const {
+    return fetch_voucher(agent_socket_, sign_in_.hub);
+}
+
+std::optional<std::string> fetch_voucher(const std::string& agent_socket, const HubAddress& hub) {
     try {
-        auto greeting = Socket::connect_unix(agent_socket_).receive<AgentGreeting>(std::chrono::seconds(5));
-        if (greeting.hub.fingerprint == sign_in_.hub.fingerprint) {
+        auto greeting = Socket::connect_unix(agent_socket).receive<AgentGreeting>(std::chrono::seconds(5));
+        if (greeting.hub.fingerprint == hub.fingerprint) {
             return std::move(greeting.voucher);
         }
         return std::nullopt;
     } catch (const Failure&) {
         return std::nullopt;
     }
-}
-
-Person sign_in_with_code(const Home& home, const std::string& code) {
-    const Invitation invitation = parse_invitation(code);
-    // A code works once, so find out first whether its token could be kept.
-    read_sign_in(home);
-    make_private_folder(home.settings_folder());
-    const api::SignedIn signed_in = HubClient(invitation.hub, "").call(api::SignIn{invitation.secret});
-    write_sign_in(home, {invitation.hub, signed_in.token});
-    return signed_in.person;
 }
 
 bool stop_embedded_lab(const Home& home) {

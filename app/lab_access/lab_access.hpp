@@ -40,8 +40,8 @@ private:
     Socket supervisor_;
 };
 
-/// Spends a sign-in code and keeps the token in `home`. Returns who is now signed in.
-Person sign_in_with_code(const Home& home, const std::string& code);
+/// As LabAccess::voucher, for one who is not signed in yet.
+std::optional<std::string> fetch_voucher(const std::string& agent_socket, const HubAddress& hub);
 
 /// Returns once its services are gone. False when it was not running.
 bool stop_embedded_lab(const Home& home);

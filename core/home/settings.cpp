@@ -43,6 +43,8 @@ public:
         return value.substr(first, value.find_last_not_of(" \t") - first + 1);
     }
 
+    bool has(const std::string& key) const { return table_.contains(key); }
+
     HubAddress hub() const { return {text("host"), port(), fingerprint()}; }
 
 private:
@@ -116,13 +118,15 @@ std::optional<SignIn> read_sign_in(const Home& home) {
         return std::nullopt;
     }
     HubAddress hub = settings->hub();
-    return SignIn{std::move(hub), settings->text("token")};
+    return SignIn{std::move(hub), settings->text("token"),
+                  settings->has("login") ? std::optional(settings->text("login")) : std::nullopt};
 }
 
 void write_sign_in(const Home& home, const SignIn& sign_in) {
     read_sign_in(home); // refuses a broken file
     write_file(sign_in_file(home), "# The hub that you are signed in to. Keep the token to yourself.\n" +
-                                       lines(sign_in.hub) + line("token", sign_in.token));
+                                       lines(sign_in.hub) + line("token", sign_in.token) +
+                                       (sign_in.login ? line("login", *sign_in.login) : ""));
 }
 
 void remove_sign_in(const Home& home) {

@@ -12,6 +12,7 @@ namespace warproom {
 struct SignIn {
     HubAddress hub;
     std::string token;
+    std::optional<std::string> login; ///< whose token it is, where that was written down
 };
 
 Path sign_in_file(const Home& home);

@@ -65,7 +65,8 @@ void check_course_name(std::string_view name) {
 }
 
 void check_section_name(std::string_view name) {
-    require(is_line(name, 200), name, "a section's name", "one line of 1 to 200 bytes, with no space at either end");
+    require(is_line(name, 200), name, "a section's name",
+            "one line of 1 to 200 bytes, with no space at either end");
 }
 
 void check_email(std::string_view email) {
@@ -74,15 +75,18 @@ void check_email(std::string_view email) {
 }
 
 void check_student_id(std::string_view id) {
-    require(is_line(id, longest_name), id, "a student id", "one line of 1 to 64 bytes, with no space at either end");
+    require(is_line(id, longest_name), id, "a student id",
+            "one line of 1 to 64 bytes, with no space at either end");
 }
 
 void check_password(std::string_view password, std::string_view login) {
-    const auto characters = std::ranges::count_if(password, [](unsigned char byte) { return (byte & 0xc0U) != 0x80; });
+    const auto characters =
+        std::ranges::count_if(password, [](unsigned char byte) { return (byte & 0xc0U) != 0x80; });
     if (characters < 8 || !std::ranges::equal(plain_text(password, longest_password), password) ||
         folded(password) == folded(login)) {
-        throw Failure(Cause::bad_input, "Choose a password of at least 8 characters and at most 256 bytes, on one "
-                                        "line, that is not your login. A few unrelated words make a good one.");
+        throw Failure(Cause::bad_input,
+                      "Choose a password of at least 8 characters and at most 256 bytes, on one "
+                      "line, that is not your login. A few unrelated words make a good one.");
     }
 }
 

@@ -71,9 +71,10 @@ public:
         // Another student id means another student, unless all else says that the id was corrected.
         if (entry.student_id && known->student_id && !same(entry.student_id, known->student_id) &&
             !(same(entry.login, known->person.login) && same(entry.email, known->email))) {
-            throw Failure(Cause::conflict, "It fits '" + known->person.login +
-                                               "', who has another student id. If this is someone else, give "
-                                               "them a login and an email of their own; if not, leave the id out.");
+            throw Failure(Cause::conflict,
+                          "It fits '" + known->person.login +
+                              "', who has another student id. If this is someone else, give "
+                              "them a login and an email of their own; if not, leave the id out.");
         }
         claim("is '" + known->person.login + "'", place);
         return {entry, known->person};
@@ -81,7 +82,8 @@ public:
 
     /// Only after every `match`, so that it takes no login that a later entry asks for.
     std::string make_login(const RosterEntry& entry) {
-        const std::string source = entry.email ? entry.email->substr(0, entry.email->find('@')) : *entry.student_id;
+        const std::string source =
+            entry.email ? entry.email->substr(0, entry.email->find('@')) : *entry.student_id;
         const std::string stem = folded(login_from(source.substr(0, 56), "student"));
         std::string login = stem;
         for (int suffix = 2; !logins_.insert(login).second; ++suffix) {
@@ -105,9 +107,10 @@ private:
             if (first == people_.end()) {
                 first = found;
             } else if (found != people_.end() && found->second != first->second) {
-                throw Failure(Cause::conflict, "It fits two people: '" + first->second->person.login + "' has " +
-                                                   first->first + ", and '" + found->second->person.login +
-                                                   "' has " + key + ". Correct the one that is wrong.");
+                throw Failure(Cause::conflict, "It fits two people: '" + first->second->person.login +
+                                                   "' has " + first->first + ", and '" +
+                                                   found->second->person.login + "' has " + key +
+                                                   ". Correct the one that is wrong.");
             }
         }
         return first == people_.end() ? nullptr : first->second;
@@ -138,7 +141,8 @@ std::vector<RosterMatch> match_roster(const std::vector<RosterEntry>& entries,
         try {
             matches.push_back(matcher.match(checked(entry), place));
         } catch (const Failure& failure) {
-            throw Failure(failure.cause(), title(entry, place) + ": " + failure.what() + " Nothing was changed.");
+            throw Failure(failure.cause(),
+                          title(entry, place) + ": " + failure.what() + " Nothing was changed.");
         }
     }
     for (auto& [entry, known] : matches) {

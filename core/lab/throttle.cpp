@@ -23,7 +23,8 @@ void Throttle::admit(const std::string& login, const std::string& source, double
     }
     Attempts& attempts = attempts_[{folded(login), source}];
     if (attempts.count >= free_attempts) {
-        const double wait = std::min(std::ldexp(first_wait_s, attempts.count - free_attempts), longest_wait_s);
+        const double wait =
+            std::min(std::ldexp(first_wait_s, attempts.count - free_attempts), longest_wait_s);
         if (const double left = attempts.last + wait - now; left > 0) {
             throw Failure(Cause::forbidden, "There were too many wrong attempts for '" + login +
                                                 "' from here. Try again in " +

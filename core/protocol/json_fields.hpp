@@ -1,6 +1,7 @@
 #pragma once
 
-// For json.cpp, and tests that need every route: every type that has a JSON form, with its fields. A field left out fails to compile.
+// For json.cpp, and tests that need every route: every type that has a JSON form, with its fields. A field
+// left out fails to compile.
 
 #include "core/protocol/json.hpp"
 

@@ -13,9 +13,10 @@ struct CourseRow {
 
 Course with_people(Database& database, const CourseRow& row) {
     return {row.id, row.name,
-            database.all<Person>("SELECT id, login, name, role FROM course_instructors JOIN people ON id = person "
-                                 "WHERE course = ? ORDER BY login",
-                                 row.id),
+            database.all<Person>(
+                "SELECT id, login, name, role FROM course_instructors JOIN people ON id = person "
+                "WHERE course = ? ORDER BY login",
+                row.id),
             database.all<Student>("SELECT id, login, name, role, section, password IS NOT NULL "
                                   "FROM course_students JOIN people ON id = person "
                                   "WHERE course = ? ORDER BY section, login",
@@ -73,7 +74,8 @@ void Store::place_student(CourseId course, PersonId person, const std::optional<
 bool Store::drop_student(CourseId course, PersonId person) {
     int dropped = 0;
     atomically([&] {
-        dropped = database_->run("DELETE FROM course_students WHERE course = ? AND person = ?", course, person);
+        dropped =
+            database_->run("DELETE FROM course_students WHERE course = ? AND person = ?", course, person);
     });
     return dropped > 0;
 }

@@ -40,7 +40,8 @@ void Store::make_home_token(const std::string& token) {
 bool Store::revoke_token(const std::string& token) {
     int revoked = 0;
     atomically([&] {
-        revoked = database_->run("DELETE FROM tokens WHERE hash = ? AND expires IS NOT NULL", sha256_hex(token));
+        revoked =
+            database_->run("DELETE FROM tokens WHERE hash = ? AND expires IS NOT NULL", sha256_hex(token));
     });
     return revoked > 0;
 }
@@ -55,7 +56,8 @@ void Store::revoke_access(PersonId person, const std::string& kept_token) {
 }
 
 std::optional<std::string> Store::password_hash(PersonId person) {
-    return database_->one<std::string>("SELECT password FROM people WHERE id = ? AND password IS NOT NULL", person);
+    return database_->one<std::string>("SELECT password FROM people WHERE id = ? AND password IS NOT NULL",
+                                       person);
 }
 
 void Store::save_password_hash(PersonId person, const std::optional<std::string>& hash) {
@@ -64,7 +66,8 @@ void Store::save_password_hash(PersonId person, const std::optional<std::string>
 
 void Store::add_first_code(const std::string& code, PersonId person, Timestamp expires) {
     atomically([&] {
-        database_->run("REPLACE INTO first_codes VALUES (?, ?, ?)", person, first_code_hash(person, code), expires);
+        database_->run("REPLACE INTO first_codes VALUES (?, ?, ?)", person, first_code_hash(person, code),
+                       expires);
     });
 }
 

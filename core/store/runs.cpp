@@ -110,9 +110,10 @@ std::vector<Run> Store::finished_runs(const RunFilter& filter) {
                         collect, filter.person, since, limit);
     } else if (filter.instructor) {
         // A student whom a roster merely named keeps their earlier runs to themselves.
-        database_->each(SELECT_RUNS "WHERE (runs.person = ?1 OR EXISTS (SELECT 1 FROM reach WHERE instructor = ?1 "
-                                    "AND student = runs.person AND (entrusted OR joined <= started))) "
-                                    "AND started >= ?2 AND " IS_REPORTED NEWEST_FIRST "LIMIT ?3",
+        database_->each(SELECT_RUNS
+                        "WHERE (runs.person = ?1 OR EXISTS (SELECT 1 FROM reach WHERE instructor = ?1 "
+                        "AND student = runs.person AND (entrusted OR joined <= started))) "
+                        "AND started >= ?2 AND " IS_REPORTED NEWEST_FIRST "LIMIT ?3",
                         collect, filter.instructor, since, limit);
     } else {
         database_->each(SELECT_RUNS "WHERE started >= ? AND " IS_REPORTED NEWEST_FIRST "LIMIT ?", collect,

@@ -86,10 +86,12 @@ public:
     /// Its people and their runs stay.
     void remove_course(CourseId id);
     /// Adds them, or moves them to this section.
-    void place_student(CourseId course, PersonId person, const std::optional<std::string>& section, Timestamp now);
+    void place_student(CourseId course, PersonId person, const std::optional<std::string>& section,
+                       Timestamp now);
     /// False if they were not in it.
     bool drop_student(CourseId course, PersonId person);
-    /// Notes that the account was made for this course, or given to it by one who held it. It outlasts a drop.
+    /// Notes that the account was made for this course, or given to it by one who held it. It outlasts a
+    /// drop.
     void entrust(CourseId course, PersonId person);
     /// That person, and the students of the courses that they teach.
     std::vector<Person> people_in_reach(PersonId instructor);

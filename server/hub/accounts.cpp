@@ -35,12 +35,13 @@ Accounts::Accounts(Store& store, const Fleet& fleet, HubAddress address, Passwor
 void Accounts::identify(Caller& caller) {
     const auto holder = store_.token_holder(caller.token, time_now());
     if (!holder) {
-        throw Failure(Cause::not_signed_in,
-                      caller.token.empty()
-                          ? "You are not signed in. Use `warproom login NAME`; other programs send the header "
-                            "'Authorization: Bearer TOKEN'."
-                          : "The hub does not know this token: it may have expired or been revoked. Sign in "
-                            "again with `warproom login NAME`, or ask your admin for a new code.");
+        throw Failure(
+            Cause::not_signed_in,
+            caller.token.empty()
+                ? "You are not signed in. Use `warproom login NAME`; other programs send the header "
+                  "'Authorization: Bearer TOKEN'."
+                : "The hub does not know this token: it may have expired or been revoked. Sign in "
+                  "again with `warproom login NAME`, or ask your admin for a new code.");
     }
     caller.machine = holder->machine;
     if (holder->person) {
@@ -90,14 +91,16 @@ AfterHashing<api::SignedIn> Accounts::handle(const api::SignInWithPassword& requ
     const auto finish = [this, person, hash, source, keep = request.keep](const PasswordResult& result) {
         // It may have been reset while it was being checked.
         if (!result.matches || store_.password_hash(person->id) != hash) {
-            throw Failure(Cause::not_signed_in,
-                          "The login or the password is wrong. If you have no password yet, sign in with your "
-                          "first code; if you have forgotten it, ask your instructor to reset it.");
+            throw Failure(
+                Cause::not_signed_in,
+                "The login or the password is wrong. If you have no password yet, sign in with your "
+                "first code; if you have forgotten it, ask your instructor to reset it.");
         }
         throttle_.forgive(person->login, source);
         return issue_token(*person, token_seconds(keep));
     };
-    return {{.source = source, .given = request.password.substr(0, longest_password + 1), .hash = hash}, finish};
+    return {{.source = source, .given = request.password.substr(0, longest_password + 1), .hash = hash},
+            finish};
 }
 
 AfterHashing<api::SignedIn> Accounts::handle(const api::SignInWithFirstCode& request, const Caller& caller) {
@@ -136,8 +139,9 @@ AfterHashing<api::Done> Accounts::handle(const api::ChangePassword& request, con
         identify(still);
         const Person& person = *caller.person;
         if ((hash && !result.matches) || store_.password_hash(person.id) != hash) {
-            throw Failure(Cause::forbidden, "The current password is wrong, so nothing was changed. If you have "
-                                            "forgotten it, ask your instructor or an admin to reset it.");
+            throw Failure(Cause::forbidden,
+                          "The current password is wrong, so nothing was changed. If you have "
+                          "forgotten it, ask your instructor or an admin to reset it.");
         }
         audited(store_, caller, "password.change", [&] {
             store_.revoke_access(person.id, caller.token);
@@ -153,8 +157,9 @@ AfterHashing<api::Done> Accounts::handle(const api::ChangePassword& request, con
 
 api::Done Accounts::handle(const api::SignOut&, const Caller& caller) {
     if (!store_.revoke_token(caller.token)) {
-        throw Failure(Cause::forbidden, "This is the hub's own home, which stays signed in so that the lab always "
-                                        "has an admin. To be someone else, set WARPROOM_HOME to another folder.");
+        throw Failure(Cause::forbidden,
+                      "This is the hub's own home, which stays signed in so that the lab always "
+                      "has an admin. To be someone else, set WARPROOM_HOME to another folder.");
     }
     return {};
 }
@@ -191,9 +196,11 @@ api::FirstCode Accounts::handle(const api::ResetPassword& request, const Caller&
 api::FirstCodes Accounts::handle(const api::MakeFirstCodes& request, const Caller& caller) {
     Course course = course_in_reach(store_, caller, request.id);
     if (request.section) {
-        std::erase_if(course.students, [&](const Student& student) { return student.section != request.section; });
+        std::erase_if(course.students,
+                      [&](const Student& student) { return student.section != request.section; });
         if (course.students.empty()) {
-            throw Failure(Cause::not_found, "'" + course.name + "' has no section '" + plain_text(*request.section, 80) +
+            throw Failure(Cause::not_found, "'" + course.name + "' has no section '" +
+                                                plain_text(*request.section, 80) +
                                                 "'. `warproom course list` shows its sections.");
         }
     }
@@ -201,7 +208,8 @@ api::FirstCodes Accounts::handle(const api::MakeFirstCodes& request, const Calle
     api::FirstCodes sheet{course.name};
     audited(store_, caller, "course.codes", [&] {
         for (const Student& student : course.students) {
-            // A class's sheet passes through many hands, so it never opens an instructor's or admin's account.
+            // A class's sheet passes through many hands, so it never opens an instructor's or admin's
+            // account.
             if (student.person.role != Role::student || !holds_account(store_, caller, student.person.id)) {
                 sheet.withheld.push_back(student.person);
             } else if (!request.renew && store_.has_first_code(student.person.id, time_now())) {
@@ -216,7 +224,8 @@ api::FirstCodes Accounts::handle(const api::MakeFirstCodes& request, const Calle
 }
 
 api::Done Accounts::handle(const api::RevokeTokens& request, const Caller& caller) {
-    const Person person = caller.person->id == request.id ? *caller.person : held_account(store_, caller, request.id);
+    const Person person =
+        caller.person->id == request.id ? *caller.person : held_account(store_, caller, request.id);
     audited(store_, caller, "person.sign-out", [&] {
         store_.revoke_access(person.id);
         return person.login;

@@ -37,7 +37,8 @@ public:
 
 private:
     /// Counts the attempt, and returns its source.
-    std::string admit(const std::string& login, const std::optional<std::string>& voucher, const Caller& caller);
+    std::string admit(const std::string& login, const std::optional<std::string>& voucher,
+                      const Caller& caller);
     api::SignedIn issue_token(const Person& person, double lifetime_s);
     api::FirstCode issue_first_code(const Person& person, const std::optional<std::string>& section);
 

@@ -6,7 +6,8 @@
 
 namespace warproom {
 
-void audited(Store& store, const Caller& caller, const char* action, const std::function<std::string()>& act) {
+void audited(Store& store, const Caller& caller, const char* action,
+             const std::function<std::string()>& act) {
     const auto login = caller.person ? std::optional(caller.person->login) : std::nullopt;
     store.atomically([&] { store.add_audit_entry({time_now(), login, caller.peer_address, action, act()}); });
 }
@@ -30,7 +31,8 @@ bool teaches(const Caller& caller, const Course& course) {
 Course course_in_reach(Store& store, const Caller& caller, CourseId id) {
     Course course = store.course(id);
     if (!teaches(caller, course)) {
-        throw Failure(Cause::not_found, "You teach no course with the id " + std::to_string(number(id)) + ".");
+        throw Failure(Cause::not_found,
+                      "You teach no course with the id " + std::to_string(number(id)) + ".");
     }
     return course;
 }
@@ -42,8 +44,9 @@ bool holds_account(Store& store, const Caller& caller, PersonId id) {
 Person held_account(Store& store, const Caller& caller, PersonId id) {
     Person person = person_in_reach(store, caller, id);
     if (!holds_account(store, caller, id)) {
-        throw Failure(Cause::forbidden, "The account '" + person.login +
-                                            "' does not belong to your courses alone. Ask an admin to do this.");
+        throw Failure(Cause::forbidden,
+                      "The account '" + person.login +
+                          "' does not belong to your courses alone. Ask an admin to do this.");
     }
     return person;
 }

@@ -15,13 +15,15 @@ const Student* find_student(const Course& course, const std::optional<Person>& p
 }
 
 bool is_listed(const std::vector<RosterMatch>& matches, const Student& student) {
-    return std::ranges::any_of(
-        matches, [&](const RosterMatch& match) { return match.known && match.known->id == student.person.id; });
+    return std::ranges::any_of(matches, [&](const RosterMatch& match) {
+        return match.known && match.known->id == student.person.id;
+    });
 }
 
 /// A roster that says nothing of sections leaves them as they are.
 void keep_sections(const Course& course, std::vector<RosterMatch>& matches) {
-    if (std::ranges::none_of(matches, [](const RosterMatch& match) { return match.entry.section.has_value(); })) {
+    if (std::ranges::none_of(matches,
+                             [](const RosterMatch& match) { return match.entry.section.has_value(); })) {
         for (auto& [entry, known] : matches) {
             const Student* student = find_student(course, known);
             entry.section = student != nullptr ? student->section : std::nullopt;
@@ -54,8 +56,9 @@ RosterChanges compare(const Course& course, const std::vector<RosterMatch>& matc
 
 std::string summary(const RosterChanges& changes) {
     std::string text = changes.course + ": " + std::to_string(changes.kept.size()) + " kept";
-    for (const auto& [verb, people] :
-         {std::pair{"; added", &changes.added}, {"; moved", &changes.moved}, {"; dropped", &changes.dropped}}) {
+    for (const auto& [verb, people] : {std::pair{"; added", &changes.added},
+                                       {"; moved", &changes.moved},
+                                       {"; dropped", &changes.dropped}}) {
         text += people->empty() ? "" : verb;
         for (const RosterChange& person : *people) {
             text += " " + person.login;
@@ -90,9 +93,10 @@ Course Courses::handle(const api::SaveCourse& request, const Caller& caller) {
     for (const PersonId id : request.instructors) {
         const Person person = store_.person(id);
         if (person.role == Role::student) {
-            throw Failure(Cause::bad_input, "'" + person.login +
-                                                "' is a student, and cannot teach a course. Add an instructor "
-                                                "with `warproom person add LOGIN --role instructor`.");
+            throw Failure(Cause::bad_input,
+                          "'" + person.login +
+                              "' is a student, and cannot teach a course. Add an instructor "
+                              "with `warproom person add LOGIN --role instructor`.");
         }
         logins += " " + person.login;
     }
@@ -145,8 +149,9 @@ RosterChanges Courses::handle(const api::ImportRoster& request, const Caller& ca
     check_course_name(request.course);
     const std::optional<Course> found = store_.find_course(request.course);
     if (found && !teaches(caller, *found)) {
-        throw Failure(Cause::forbidden, "You do not teach '" + found->name +
-                                            "'. Choose another name, or ask an admin to make you its instructor.");
+        throw Failure(Cause::forbidden,
+                      "You do not teach '" + found->name +
+                          "'. Choose another name, or ask an admin to make you its instructor.");
     }
     Course course = found.value_or(Course{.name = request.course});
     std::vector<RosterMatch> matches = match_roster(request.entries, store_.known_people());
@@ -156,8 +161,8 @@ RosterChanges Courses::handle(const api::ImportRoster& request, const Caller& ca
     if (!request.dry_run) {
         change(caller, "roster.import", [&] {
             if (!found) {
-                course = store_.save_course(
-                    course.name, caller.is_admin() ? std::vector<PersonId>() : std::vector{caller.person->id});
+                course = store_.save_course(course.name, caller.is_admin() ? std::vector<PersonId>()
+                                                                           : std::vector{caller.person->id});
             }
             apply(course, matches, caller);
             return summary(changes);

@@ -64,8 +64,8 @@ std::string response_head(const Answer& answer, bool keep_alive) {
     const std::string_view reason = http::obsolete_reason(http::int_to_status(answer.status));
     return "HTTP/1.1 " + std::to_string(answer.status) + " " + std::string(reason) +
            (answer.events_for ? "\r\nContent-Type: text/event-stream"
-                                 : "\r\nContent-Type: application/json\r\nContent-Length: " +
-                                       std::to_string(answer.body.size() + 1)) +
+                              : "\r\nContent-Type: application/json\r\nContent-Length: " +
+                                    std::to_string(answer.body.size() + 1)) +
            (answer.status == 401 ? "\r\nWWW-Authenticate: Bearer" : "") + "\r\nCache-Control: no-store" +
            (keep_alive ? "" : "\r\nConnection: close") + "\r\n\r\n";
 }
@@ -190,8 +190,10 @@ private:
         call_.token = bearer_token(request[http::field::authorization]);
         const bool keep_alive =
             request.version() == 11 && request.keep_alive() && request.method() != http::verb::head;
-        const Answer answer = listener_.answer(
-            call_, [self = shared_from_this(), keep_alive](const Answer& late) { self->send(late, keep_alive); });
+        const Answer answer =
+            listener_.answer(call_, [self = shared_from_this(), keep_alive](const Answer& late) {
+                self->send(late, keep_alive);
+            });
         call_.http.body = std::string();
         if (answer.comes_later) {
             close_after(later_answer_limit);
@@ -324,7 +326,8 @@ int HttpsServer::port() const {
     return listener_->acceptor.local_endpoint().port();
 }
 
-void HttpsServer::serve(const std::function<Answer(const Call&, const AnswerLater&)>& answer, const std::function<void()>& tick) {
+void HttpsServer::serve(const std::function<Answer(const Call&, const AnswerLater&)>& answer,
+                        const std::function<void()>& tick) {
     listener_->answer = answer;
     listener_->tick = tick;
     listener_->signals.async_wait([this](error_code, int) { listener_->io.stop(); });

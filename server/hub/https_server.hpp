@@ -38,7 +38,8 @@ public:
 
     /// Until SIGTERM or SIGINT. `tick` is called every second. Neither function may throw. An event stream's
     /// call is answered again before all that it sends, and the stream ends if that is refused.
-    void serve(const std::function<Answer(const Call&, const AnswerLater&)>& answer, const std::function<void()>& tick);
+    void serve(const std::function<Answer(const Call&, const AnswerLater&)>& answer,
+               const std::function<void()>& tick);
 
     /// Tells every event stream. Changes that come in quick succession travel as one.
     void announce(api::Change change);

@@ -1,6 +1,7 @@
 #include "server/hub/hub.hpp"
 
 #include "core/lab/naming.hpp"
+#include "core/protocol/names.hpp"
 #include "core/protocol/secret.hpp"
 #include "core/statistics/usage_series.hpp"
 #include "server/hub/addresses.hpp"
@@ -34,7 +35,8 @@ NewRun new_run(const Person& person, const std::string& program, double age_s) {
             .started = now - std::clamp(age_s, 0.0, now)};
 }
 
-/// Leaves what concerns `lab.people`. Lab PCs belong to no course, so every instructor sees their assignments.
+/// Leaves what concerns `lab.people`. Lab PCs belong to no course, so every instructor sees their
+/// assignments.
 void keep_within_reach(api::Lab& lab, Role role) {
     std::set<PersonId> ids;
     std::set<std::string> logins;
@@ -89,12 +91,18 @@ void Hub::tick() noexcept {
 }
 
 api::Identity Hub::handle(const api::WhoAmI&, const Caller& caller) const {
-    return {*caller.person, WARPROOM_VERSION, settings_.embedded, time_now(), store_.password_hash(caller.person->id).has_value()};
+    return {*caller.person, WARPROOM_VERSION, settings_.embedded, time_now(),
+            store_.password_hash(caller.person->id).has_value()};
 }
 
 api::Lab Hub::handle(const api::GetLab&, const Caller& caller) {
-    api::Lab lab{people_in_reach(store_, caller),      fleet_.machines(), devices_now(), store_.pools(),
-                 store_.assignments(), runs_.running(),   time_now()};
+    api::Lab lab{people_in_reach(store_, caller),
+                 fleet_.machines(),
+                 devices_now(),
+                 store_.pools(),
+                 store_.assignments(),
+                 runs_.running(),
+                 time_now()};
     if (!caller.is_admin()) {
         keep_within_reach(lab, caller.person->role);
     }
@@ -247,7 +255,8 @@ api::Done Hub::handle(const api::Unassign& request, const Caller& caller) {
     const std::vector<Assignment> reached = handle(api::GetLab{}, caller).assignments;
     const auto found = std::ranges::find(reached, request.id, &Assignment::id);
     if (found == reached.end()) {
-        throw Failure(Cause::not_found, "There is no assignment with the id " + std::to_string(number(request.id)) +
+        throw Failure(Cause::not_found, "There is no assignment with the id " +
+                                            std::to_string(number(request.id)) +
                                             ". `warproom assign list` shows those within your reach.");
     }
     audited(store_, caller, "assign.remove", [&] {

@@ -24,7 +24,8 @@ std::optional<std::string> hash_of(const std::string& password) {
 PasswordResult carry_out(const PasswordWork& work) {
     PasswordResult result;
     if (work.given && work.hash) {
-        result.matches = crypto_pwhash_str_verify(work.hash->c_str(), work.given->data(), work.given->size()) == 0;
+        result.matches =
+            crypto_pwhash_str_verify(work.hash->c_str(), work.given->data(), work.given->size()) == 0;
     } else if (work.given) {
         hash_of(*work.given); // a quick refusal would tell which logins exist
     }

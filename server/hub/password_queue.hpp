@@ -12,10 +12,10 @@
 namespace warproom {
 
 struct PasswordWork {
-    std::string source;                 ///< the PC or address that asked
-    std::optional<std::string> given;   ///< to check against `hash`
-    std::optional<std::string> hash;    ///< without one nothing matches, and it takes as long
-    std::optional<std::string> chosen;  ///< to hash, unless `given` is wrong
+    std::string source;                ///< the PC or address that asked
+    std::optional<std::string> given;  ///< to check against `hash`
+    std::optional<std::string> hash;   ///< without one nothing matches, and it takes as long
+    std::optional<std::string> chosen; ///< to hash, unless `given` is wrong
 };
 
 struct PasswordResult {

@@ -168,7 +168,9 @@ Answer dispatch(Hub& hub, const Call& call, const AnswerLater& later) {
     return or_refusal([&] {
         for (const Route& known : routes) {
             if (api::matches(known.pattern, call.http.method, call.http.target)) {
-                Caller caller{.token = call.token, .peer_address = call.peer_address, .local_address = call.local_address};
+                Caller caller{.token = call.token,
+                              .peer_address = call.peer_address,
+                              .local_address = call.local_address};
                 if (known.least != Least::nobody) {
                     hub.accounts().identify(caller);
                     check_role(known.least, caller);

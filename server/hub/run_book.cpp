@@ -14,7 +14,8 @@ double on_steady_clock(Timestamp time) {
 
 } // namespace
 
-RunBook::RunBook(Store& store, Announce announce, AnnounceRuns announce_runs) : store_(store), announce_(std::move(announce)), announce_runs_(std::move(announce_runs)) {
+RunBook::RunBook(Store& store, Announce announce, AnnounceRuns announce_runs)
+    : store_(store), announce_(std::move(announce)), announce_runs_(std::move(announce_runs)) {
     for (const RunParties& run : store_.unreported_runs()) {
         // Whether its ticket was used is not on record, so it gets the benefit of the doubt.
         const double expires = on_steady_clock(run.ticket_expires.value_or(0));

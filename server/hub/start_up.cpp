@@ -69,7 +69,8 @@ bool sign_home_in(const Home& home, Store& store, const HubAddress& address, con
 }
 
 /// Someone else may have signed in here and out again, and the admin may have no other way in.
-void sign_home_in_if_empty(const Home& home, Store& store, const HubAddress& address, const Person& admin) noexcept {
+void sign_home_in_if_empty(const Home& home, Store& store, const HubAddress& address,
+                           const Person& admin) noexcept {
     try {
         if (exists(home.settings_folder()) && !exists(sign_in_file(home))) {
             sign_home_in(home, store, address, admin);
@@ -132,7 +133,9 @@ void run_hub(const HubOptions& options, const std::function<void(const std::stri
 
     Hub hub(store, {advertised, options.embedded, options.ticket_seconds},
             {[&server](api::Change change) { server.announce(change); },
-             [&server](api::Change change, const std::vector<PersonId>& people) { server.announce(change, people); },
+             [&server](api::Change change, const std::vector<PersonId>& people) {
+                 server.announce(change, people);
+             },
              [&server](std::function<void()> work) { server.post(std::move(work)); }});
     const Person admin = first_admin(store);
     if (!sign_home_in(home, store, own, admin)) {
@@ -167,7 +170,8 @@ void run_hub(const HubOptions& options, const std::function<void(const std::stri
             sign_home_in_if_empty(home, store, own, admin);
         }
     };
-    server.serve([&hub](const Call& call, const AnswerLater& later) { return dispatch(hub, call, later); }, tick);
+    server.serve([&hub](const Call& call, const AnswerLater& later) { return dispatch(hub, call, later); },
+                 tick);
     log_info("Stopped.");
 }
 

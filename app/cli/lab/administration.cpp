@@ -1,23 +1,10 @@
 #include "app/cli/exit_status.hpp"
-#include "app/cli/lab/commands.hpp"
-#include "app/cli/lab/lab_view.hpp"
-#include "app/cli/open_lab.hpp"
+#include "app/cli/lab/visit.hpp"
 
 #include <algorithm>
 
 namespace warproom::cli {
 namespace {
-
-/// One command's visit to the hub.
-struct Visit {
-    LabAccess access = open_lab();
-    HubClient hub = access.client();
-    LabView lab{hub.call(api::GetLab{})};
-};
-
-void answer(Format format, const JsonObject& json, const std::string& text) {
-    print(format == Format::json ? json.text() : text);
-}
 
 void print_code(const Visit& visit, const std::string& code, const std::string& use, Format format) {
     answer(format, JsonObject().add("code", code), code);
@@ -41,8 +28,9 @@ api::Assign find_holder(const LabView& lab, const AssignmentNames& names) {
 void add_person(const std::string& login, const std::string& name, Role role, Format format) {
     const Person person = Visit().hub.call(api::AddPerson{login, name, role});
     answer(format, JsonObject().add("person", LabView::json(person)),
-           "Added " + person.login + " as " + to_string(person.role) + ". 'warproom person code " +
-               person.login + "' makes their sign-in code.");
+           "Added " + person.login + " as " + to_string(person.role) + ". 'warproom person reset " +
+               person.login + "' makes their first code, and 'warproom person code " + person.login +
+               "' a sign-in code.");
 }
 
 void list_people(Format format) {

@@ -8,8 +8,13 @@ namespace warproom::cli {
 
 enum class Format { text, json };
 
-/// An empty `code` is read from stdin.
-void log_in(std::string code, Format format);
+struct LoginOptions {
+    bool first_code = false;
+    bool keep = false;
+};
+/// `who` is a login or a sign-in code. If it is empty, it is read from stdin.
+void log_in(std::string who, LoginOptions options, Format format);
+void change_password(Format format);
 void log_out(Format format);
 void stop(Format format);
 
@@ -19,6 +24,19 @@ void show_usage(std::optional<int> last, Format format);
 void add_person(const std::string& login, const std::string& name, Role role, Format format);
 void list_people(Format format);
 void make_sign_in_code(const std::string& login, Format format);
+void reset_password(const std::string& login, Format format);
+void revoke_tokens(const std::string& login, Format format);
+void show_audit_log(std::optional<int> last, Format format);
+
+void list_courses(Format format);
+void show_course(const std::string& name, Format format);
+void set_course(const std::string& name, const std::vector<std::string>& instructors, Format format);
+void remove_course(const std::string& name, Format format);
+void place_student(const std::string& name, const std::string& login,
+                   const std::optional<std::string>& section, Format format);
+void drop_student(const std::string& name, const std::string& login, Format format);
+void make_first_codes(const std::string& name, const std::optional<std::string>& section, bool renew,
+                      Format format);
 
 void set_pool(const std::string& name, const std::vector<std::string>& devices, Format format);
 void list_pools(Format format);

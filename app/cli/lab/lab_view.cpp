@@ -28,8 +28,9 @@ const Record& find_named(
         known.resize(most_names_listed);
         known.push_back(std::to_string(more) + " more");
     }
-    throw Failure(Cause::not_found, "There is no " + noun + " '" + name + "'. " +
-                                        (known.empty() ? when_none : "The lab has " + join(known) + "."));
+    throw Failure(Cause::not_found,
+                  "There is no " + noun + " '" + name + "'. " +
+                      (known.empty() ? when_none : "You can choose from " + join(known) + "."));
 }
 
 /// A student is not told the name of everything that their records refer to.

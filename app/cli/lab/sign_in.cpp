@@ -1,50 +1,69 @@
-#include "app/cli/exit_status.hpp"
-#include "app/cli/lab/commands.hpp"
-#include "app/cli/lab/lab_view.hpp"
-#include "app/lab_access/lab_access.hpp"
-
-#include <unistd.h>
-
-#include <cstdio>
+#include "app/cli/lab/prompt.hpp"
+#include "app/cli/lab/visit.hpp"
+#include "app/lab_access/signing_in.hpp"
+#include "core/lab/naming.hpp"
+#include "core/protocol/first_code.hpp"
 
 namespace warproom::cli {
 namespace {
 
-/// A code given this way stays out of the shell's history and the list of processes.
-std::string read_code() {
-    if (::isatty(STDIN_FILENO) != 0) {
-        std::fputs("Sign-in code: ", stderr);
+api::SignedIn ask_and_sign_in(const Home& home, const std::string& login, LoginOptions options) {
+    // Whatever can be refused is, before the next thing is typed.
+    check_login(login);
+    hub_for_password(home);
+    Credentials credentials{.login = login, .keep = options.keep};
+    if (options.first_code) {
+        credentials.first_code = parse_first_code(ask_word("First code"));
     }
-    char line[4096];
-    while (std::fgets(line, sizeof line, stdin) != nullptr) {
-        if (std::string_view(line).find_first_not_of(" \t\r\n") != std::string_view::npos) {
-            return line;
-        }
-    }
-    throw WrongUsage("No code was given. Ask your instructor for one, then run 'warproom login CODE'.");
+    credentials.password = options.first_code ? ask_new_password() : ask_password("Password");
+    return sign_in_with_password(home, credentials);
 }
 
 } // namespace
 
-void log_in(std::string code, Format format) {
-    if (code.empty() || code == "-") {
-        code = read_code();
+void log_in(std::string who, LoginOptions options, Format format) {
+    if (who.empty() || who == "-") {
+        who = ask_word("Login or sign-in code");
     }
-    const Person person = sign_in_with_code(Home::current(), code);
-    const HubAddress hub = parse_invitation(code).hub;
+    const Home home = Home::current();
+    const bool is_code = who.find(':') != std::string::npos; // no login has one
+    const api::SignedIn signed_in =
+        is_code ? sign_in_with_code(home, who) : ask_and_sign_in(home, who, options);
+    const HubAddress hub = read_sign_in(home).value().hub;
     const std::string address = hub.host + ":" + std::to_string(hub.port);
-    print(format == Format::json
-              ? JsonObject().add("hub", address).add("person", LabView::json(person)).text()
-              : "Signed in to " + address + " as " + person.login + " (" + to_string(person.role) + ").");
+    const Person& person = signed_in.person;
+    answer(format,
+           JsonObject()
+               .add("hub", address)
+               .add("person", LabView::json(person))
+               .add("expires", format_utc(signed_in.expires)),
+           "Signed in to " + address + " as " + person.login + " (" + to_string(person.role) + "), until " +
+               format_local(signed_in.expires).substr(0, 16) + ".");
 }
 
 void log_out(Format format) {
-    const Home home = Home::current();
-    const bool signed_in = read_sign_in(home).has_value();
-    remove_sign_in(home);
-    print(format == Format::json ? JsonObject().add("signed_out", signed_in).text()
-          : signed_in            ? "Signed out. Signing in again takes a new code."
-                                 : "You were not signed in.");
+    const SignedOut result = sign_out(Home::current());
+    if (result == SignedOut::here_only) {
+        say("The hub could not be told. Your token is gone from this machine, but a copy of it would work "
+            "until it expires or you change your password.");
+    }
+    const bool signed_out = result != SignedOut::already;
+    answer(format, JsonObject().add("signed_out", signed_out).add("revoked", result == SignedOut::everywhere),
+           signed_out ? "Signed out." : "You were not signed in.");
+}
+
+void change_password(Format format) {
+    Visit visit;
+    api::ChangePassword request;
+    if (visit.hub.call(api::WhoAmI{}).has_password) {
+        request.current = ask_password("Current password");
+    }
+    request.password = ask_new_password();
+    request.voucher = visit.access.voucher();
+    visit.hub.set_patience(password_patience);
+    visit.hub.call(request);
+    answer(format, JsonObject().add("changed", true),
+           "Changed your password, and signed you out everywhere else.");
 }
 
 void stop(Format format) {

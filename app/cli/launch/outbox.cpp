@@ -12,8 +12,10 @@ constexpr const char* extension = ".report";
 
 } // namespace
 
+// By login, so that records outlast the token under which they were made.
 Outbox::Outbox(const Home& home, const SignIn& sign_in)
-    : folder_(home.state_folder() / "outbox" / content_hash(sign_in.hub.fingerprint + sign_in.token)) {}
+    : folder_(home.state_folder() / "outbox" /
+              content_hash(sign_in.hub.fingerprint + sign_in.login.value_or(sign_in.token))) {}
 
 void Outbox::keep(const EndedRun& ended) const {
     const Bytes content = wire::encode(ended);

@@ -1,31 +1,18 @@
 #include "app/desktop/pages/entrance.hpp"
 
-#include <QLineEdit>
+#include "app/desktop/pages/sign_in_form.hpp"
 
 namespace warproom::desktop {
 
 Entrance::Entrance(LabLink& link)
-    : link_(link), retry_(make_button(tr("Try again now"), "retry_connecting")), code_(new QLineEdit),
-      submit_(make_button(tr("Sign in"), "sign_in", "primary")) {
+    : link_(link), retry_(make_button(tr("Try again now"), "retry_connecting")), form_(new SignInForm(link)) {
     setObjectName("entrance");
     explanation_->setObjectName("explanation");
     explanation_->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    error_->setObjectName("error");
-    error_->hide();
-    code_->setObjectName("code");
-    code_->setAccessibleName(tr("Sign-in code"));
-    code_->setPlaceholderText(tr("Paste the code here"));
-    auto* fields = make_column(space::small, form_);
-    fields->setContentsMargins(0, space::small, 0, 0);
-    fields->addWidget(make_label(tr("Sign-in code"), "caption"));
-    fields->addWidget(code_);
-    fields->addWidget(error_);
-    fields->addSpacing(space::tight);
-    fields->addWidget(submit_);
 
     auto* card = new Card;
     card->setFixedWidth(460);
-    card->body().setContentsMargins(36, 36, 36, 36);
+    card->body().setContentsMargins(36, 28, 36, 24);
     card->body().addWidget(make_picture(themed_icon("logo"), 48));
     card->body().addWidget(title_);
     card->body().addWidget(explanation_);
@@ -41,8 +28,6 @@ Entrance::Entrance(LabLink& link)
     column->addStretch(3);
 
     connect(retry_, &QPushButton::clicked, &link_, &LabLink::retry);
-    connect(submit_, &QPushButton::clicked, this, &Entrance::sign_in);
-    connect(code_, &QLineEdit::returnPressed, submit_, &QPushButton::click);
     connect(&link_, &LabLink::state_changed, this, &Entrance::show_state);
     show_state();
 }
@@ -53,9 +38,8 @@ void Entrance::show_state() {
     const bool away = state == State::away || state == State::stopped;
     if (state == State::signed_out) {
         title_->setText(tr("Sign in to the lab"));
-        explanation_->setText(
-            tr("This machine belongs to a lab that does not know who you are. Your instructor "
-               "or the lab’s admin can give you a sign-in code."));
+        explanation_->setText(tr("Use the login and password that you have for this lab. The first time, use "
+                                 "the first code from your instructor."));
     } else if (away) {
         title_->setText(tr("The lab is not answering"));
         explanation_->setText(link_.reason());
@@ -70,23 +54,11 @@ void Entrance::show_state() {
     retry_->setVisible(away);
     // A code also leads out of a sign-in to a hub that has moved or been set up anew.
     form_->setVisible(away || state == State::signed_out);
-    submit_->setEnabled(true);
-    if (state == State::signed_out) {
-        code_->setFocus();
-    } else if (state == State::connected) {
-        code_->clear();
+    if (state == State::connected) {
+        form_->clear();
+    } else {
+        form_->show_way(away ? SignInForm::Way::sign_in_code : SignInForm::Way::password);
     }
-}
-
-void Entrance::sign_in() {
-    submit_->setEnabled(false);
-    error_->hide();
-    link_.sign_in(code_->text(), [this](const Failure& failure) {
-        error_->setText(failure.what());
-        error_->show();
-        submit_->setEnabled(true);
-        code_->setFocus();
-    });
 }
 
 } // namespace warproom::desktop

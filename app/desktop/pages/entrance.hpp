@@ -3,12 +3,12 @@
 #include "app/desktop/lab_link.hpp"
 #include "app/desktop/widgets/parts.hpp"
 
-class QLineEdit;
-
 namespace warproom::desktop {
 
+class SignInForm;
+
 /// Fills the window until the hub knows the person: while the lab starts, when it cannot be reached, and
-/// for signing in with a code.
+/// for signing in.
 class Entrance : public QWidget {
     Q_OBJECT
 
@@ -17,16 +17,12 @@ public:
 
 private:
     void show_state();
-    void sign_in();
 
     LabLink& link_;
     QLabel* title_ = make_paragraph({}, "title");
     QLabel* explanation_ = make_paragraph();
     QPushButton* retry_;
-    QWidget* form_ = new QWidget;
-    QLineEdit* code_;
-    QPushButton* submit_;
-    QLabel* error_ = make_paragraph({}, "error");
+    SignInForm* form_;
 };
 
 } // namespace warproom::desktop

@@ -18,7 +18,8 @@ QPushButton* make_rail_button(const char* name, const QString& icon, const QStri
 
 } // namespace
 
-Rail::Rail(const Home& home) : buttons_(new QButtonGroup(this)) {
+Rail::Rail(const Home& home)
+    : buttons_(new QButtonGroup(this)), sign_out_(make_rail_button("sign_out", "sign-out", tr("Sign out"))) {
     setObjectName("rail");
     setFixedWidth(188);
     auto* brand = make_row(space::small + 2);
@@ -43,9 +44,12 @@ Rail::Rail(const Home& home) : buttons_(new QButtonGroup(this)) {
     column->addStretch();
     column->addWidget(make_theme_button(home));
     column->addWidget(about);
+    column->addWidget(sign_out_);
     column->addWidget(person_);
+    sign_out_->hide();
     person_->hide();
 
+    connect(sign_out_, &QPushButton::clicked, this, &Rail::sign_out_chosen);
     connect(about, &QPushButton::clicked, this, &Rail::show_about);
     connect(buttons_, &QButtonGroup::idClicked, this, &Rail::chosen);
 }
@@ -77,6 +81,7 @@ void Rail::clear_entries() {
         buttons_->removeButton(button);
     }
     clear_layout(*entries_);
+    sign_out_->hide();
     person_->hide();
 }
 
@@ -96,7 +101,8 @@ void Rail::choose(int entry) {
     buttons_->button(entry)->click();
 }
 
-void Rail::show_person(const Person& person) {
+void Rail::show_person(const Person& person, bool may_sign_out) {
+    sign_out_->setVisible(may_sign_out);
     login_->setText(text(person.login));
     role_->setText(Wording::role(person.role));
     person_->show();

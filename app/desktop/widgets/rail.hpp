@@ -17,16 +17,18 @@ public:
     /// Entries are numbered from 0, and the first nine answer to Ctrl+1 to Ctrl+9.
     void add_entry(const char* name, const QString& icon, const QString& title);
     void choose(int entry);
-    void show_person(const Person& person);
+    void show_person(const Person& person, bool may_sign_out);
 
 signals:
     void chosen(int entry);
+    void sign_out_chosen();
 
 private:
     QPushButton* make_theme_button(const Home& home);
     void show_about();
 
     QButtonGroup* buttons_;
+    QPushButton* sign_out_;
     QVBoxLayout* entries_ = make_column(2);
     QWidget* person_ = new QWidget;
     QLabel* login_ = make_line({}, "strong");

@@ -57,7 +57,8 @@ private slots:
     }
 
     void gives_help_for_every_command() {
-        for (const char* command : {"run", "shell", "login", "assign", "pool", "hub", "node", "agent"}) {
+        for (const char* command : {"run", "shell", "login", "password", "course", "audit", "assign", "pool",
+                                    "hub", "node", "agent"}) {
             const Captured result = admin({command, "--help"});
             EXPECT_EXIT(result, 0, "");
             QVERIFY2(mentions(result.output, std::string("warproom ") + command), command);
@@ -124,9 +125,62 @@ private slots:
     }
 
     void signs_out() {
+        HubClient copy = TestLab::client(lab_->home("pc-1"));
         QCOMPARE(json_of(at_pc({"logout", "--json"}))["signed_out"], true);
+        QVERIFY_THROWS_EXCEPTION(Failure, copy.call(api::WhoAmI{}));
         EXPECT_EXIT(at_pc({"usage"}), 1, "warproom login");
         QCOMPARE(json_of(at_pc({"logout", "--json"}))["signed_out"], false);
+        EXPECT_EXIT(admin({"logout"}), 1, "stays signed in");
+    }
+
+    void runs_a_course() {
+        EXPECT_EXIT(admin({"person", "add", "ines", "--role", "instructor"}), 0, "");
+        EXPECT_EXIT(admin({"course", "set", "GPU 1", "zoe"}), 1, "is a student");
+        EXPECT_EXIT(admin({"course", "set", "GPU 1", "ines"}), 0, "");
+        EXPECT_EXIT(admin({"course", "add", "GPU 2", "zoe"}), 1, "'GPU 1'");
+        EXPECT_EXIT(admin({"course", "add", "gpu 1", "zoe", "--section", "A"}), 0, "");
+        QCOMPARE(json_of(admin({"course", "list", "--json"}))["courses"][0]["sections"][0], "A");
+        QVERIFY(mentions(admin({"course", "show", "GPU 1"}).output, "not yet"));
+        EXPECT_EXIT(admin({"course", "codes", "GPU 1", "--section", "B"}), 1, "no section 'B'");
+        QVERIFY(mentions(admin({"course", "codes", "GPU 1"}).output, "warproom login zoe --first-code"));
+        EXPECT_EXIT(admin({"course", "codes", "GPU 1"}), 0, "--renew");
+    }
+
+    void chooses_uses_and_changes_a_password() {
+        const QJsonValue sheet = json_of(admin({"course", "codes", "GPU 1", "--renew", "--json"}));
+        const std::string code = sheet["codes"][0]["code"].toString().toStdString() + "\n";
+        EXPECT_EXIT(at_pc({"login", "zoe", "--first-code"}, code), 2, "No new password");
+        EXPECT_EXIT(at_pc({"login", "zoe", "--first-code"}, code + "short\n"), 1, "at least 8");
+        EXPECT_EXIT(at_pc({"login", "zoe", "--first-code"}, code + " warp and weft\r\n"), 0, "");
+        HubClient replaced = TestLab::client(lab_->home("pc-1"));
+        EXPECT_EXIT(at_pc({"login", "zoe"}, "warp and weft"), 1, "is wrong");
+        EXPECT_EXIT(at_pc({"login", "zoe", "--keep"}, " warp and weft"), 0, "");
+        QVERIFY_THROWS_EXCEPTION(Failure, replaced.call(api::WhoAmI{}));
+
+        EXPECT_EXIT(at_pc({"password"}, " warp and weft\nblocks and grids\n"), 0, "");
+        EXPECT_EXIT(admin({"person", "sign-out", "zoe"}), 0, "");
+        EXPECT_EXIT(at_pc({"status"}), 1, "warproom login");
+        EXPECT_EXIT(at_pc({"login"}, "zoe\nblocks and grids\n"), 0, "");
+        EXPECT_EXIT(TestLab::warproom(lab_->home("laptop"), {"login", "zoe"}), 1, "not a lab PC");
+    }
+
+    void signs_out_of_a_pc_while_the_hub_is_away() {
+        lab_->hub().stop();
+        EXPECT_EXIT(at_pc({"logout"}), 0, "could not be told");
+        QVERIFY(!read_sign_in(lab_->home("pc-1")));
+        lab_->hub().start();
+    }
+
+    void resets_drops_and_audits() {
+        QVERIFY(mentions(admin({"person", "reset", "zoe"}).output, "First code:"));
+        EXPECT_EXIT(at_pc({"login", "zoe"}, "blocks and grids\n"), 1, "is wrong");
+        EXPECT_EXIT(admin({"course", "drop", "GPU 1", "zoe"}), 0, "");
+        EXPECT_EXIT(admin({"course", "drop", "GPU 1", "zoe"}), 1, "is not in");
+        EXPECT_EXIT(admin({"course", "remove", "GPU 1"}), 0, "");
+        const QJsonValue entries = json_of(admin({"audit", "--last", "2", "--json"}))["entries"];
+        QCOMPARE(entries[0]["subject"], "GPU 1: zoe");
+        QCOMPARE(entries[1]["action"], "course.remove");
+        QVERIFY(mentions(admin({"audit"}).output, "machine pc-1: pool lab-a"));
     }
 
     void cleanupTestCase() { lab_.reset(); }

@@ -7,6 +7,7 @@
 
 #include <QClipboard>
 #include <QComboBox>
+#include <QLineEdit>
 #include <QListWidget>
 #include <QMenu>
 #include <QTemporaryDir>
@@ -146,6 +147,7 @@ private slots:
         const Home pc = lab.add_agent("pc-1").home();
         const Person student = lab.admin().call(api::AddPerson{"student1", "Student 1", Role::student});
         WindowDriver driver(pc);
+        driver.click("use_code");
         driver.type("code", "not a code");
         driver.click("sign_in");
         QVERIFY(driver.words("error").contains("code"));
@@ -162,6 +164,42 @@ private slots:
             QVERIFY2(driver.window().findChild<QWidget*>(control) == nullptr, control);
         }
         QVERIFY(!driver.find("lab_page").findChild<GrantTile*>()->property("draggable").toBool());
+    }
+
+    void a_student_chooses_a_password_signs_out_and_comes_back() {
+        TestLab lab;
+        const Home pc = lab.add_agent("pc-1").home();
+        const Person student = lab.admin().call(api::AddPerson{"student1"});
+        WindowDriver driver(pc);
+        driver.click("use_first_code");
+        driver.type("your_login", "student1");
+        driver.type("first_code", text(lab.admin().call(api::ResetPassword{student.id}).code));
+        driver.type("new_password", "warp and weft");
+        driver.type("repeated_password", "warp and waft");
+        driver.click("sign_in");
+        QCOMPARE(driver.words("error"), "The two passwords differ.");
+        driver.type("repeated_password", "warp and weft");
+        driver.click("sign_in");
+        QCOMPARE(driver.words("login"), "student1");
+
+        HubClient copy = TestLab::client(pc);
+        driver.click("sign_out");
+        QCOMPARE(driver.find<QLineEdit>("password").echoMode(), QLineEdit::Password);
+        for (const QLineEdit* field : driver.find("entrance").findChildren<QLineEdit*>()) {
+            QVERIFY(field->text().isEmpty() && !field->isUndoAvailable());
+        }
+        QVERIFY_THROWS_EXCEPTION(Failure, copy.call(api::WhoAmI{}));
+        driver.type("your_login", "student1");
+        driver.type("password", "warp and waft");
+        driver.click("sign_in");
+        QVERIFY(driver.words("error").contains("is wrong"));
+        driver.type("password", "warp and weft");
+        driver.click("sign_in");
+        QCOMPARE(driver.words("login"), "student1");
+
+        lab.admin().call(api::RevokeTokens{student.id});
+        QVERIFY(driver.find<QLineEdit>("password").text().isEmpty());
+        QVERIFY(driver.visible("sign_out") == nullptr);
     }
 
     void an_admin_enrols_a_pc_and_makes_assigns_and_removes_a_pool() {

@@ -1,6 +1,8 @@
 #include "core/lab/device_choice.hpp"
 #include "core/lab/naming.hpp"
+#include "core/lab/roster_match.hpp"
 #include "core/lab/run_ending.hpp"
+#include "core/lab/throttle.hpp"
 #include "tests/support/refusal/refusal.hpp"
 
 #include <QTest>
@@ -171,6 +173,72 @@ private slots:
         VERIFY_REFUSED(bad_input, "1 to 64", check_login(std::string(65, 'a')));
         QCOMPARE(login_from("CAMPUS\\ana"), "CAMPUS_ana");
         QCOMPARE(plain_text("a\033ñb", 3), "a ");
+    }
+
+    void a_password_is_long_enough_and_not_the_login() {
+        check_password("ñandú ñu", "ana");
+        for (const std::string& weak : {std::string("ñandúes"), std::string("Ana.Ruiz"),
+                                        std::string("two\nlines here"), std::string(257, 'a')}) {
+            VERIFY_REFUSED(bad_input, "at least 8 characters", check_password(weak, "ana.ruiz"));
+        }
+    }
+
+    void wrong_guesses_slow_down_one_login_at_one_source() {
+        Throttle throttle;
+        for (int attempt = 0; attempt < 5; ++attempt) {
+            throttle.admit("ana", "pc-1", 0);
+        }
+        VERIFY_REFUSED(forbidden, "in 14 s", throttle.admit("ANA", "pc-1", 1));
+        throttle.admit("ana", "pc-2", 1);
+        throttle.admit("ben", "pc-1", 1);
+        throttle.admit("ana", "pc-1", 15);
+        VERIFY_REFUSED(forbidden, "in 30 s", throttle.admit("ana", "pc-1", 15));
+        for (int attempt = 1; attempt <= 2000; ++attempt) {
+            throttle.admit("ana", "pc-1", 1000.0 * attempt);
+        }
+        throttle.forgive("ana", "pc-2");
+        VERIFY_REFUSED(forbidden, "in 900 s", throttle.admit("ana", "pc-1", 2e6));
+        throttle.forgive("Ana");
+        throttle.admit("ana", "pc-1", 2e6);
+    }
+
+    void a_roster_finds_people_and_makes_free_logins() {
+        const std::vector<KnownPerson> people{{{PersonId{1}, "ana"}, "ana@x.edu", "S1"}};
+        for (const RosterEntry& entry :
+             {RosterEntry{.login = "ANA"}, RosterEntry{.login = "other", .student_id = "s1"},
+              RosterEntry{.login = "", .email = "Ana@X.edu"},
+              RosterEntry{.login = "ana", .email = "ana@x.edu", .student_id = "S9"}}) {
+            QCOMPARE(match_roster({entry}, people).at(0).known.value().login, "ana");
+        }
+        std::string logins;
+        for (const RosterMatch& match : match_roster({{.email = "Ana@y.edu"},
+                                                      {.email = "ben@x.edu"},
+                                                      {.login = "ben"},
+                                                      {.student_id = "00 7"},
+                                                      {.email = "@x.edu"}},
+                                                     people)) {
+            QVERIFY(!match.known);
+            logins += *match.entry.login + " ";
+        }
+        QCOMPARE(logins, "ana-2 ben-2 ben 00_7 student ");
+    }
+
+    void a_doubtful_roster_names_the_entry_and_the_cause() {
+        const std::vector<KnownPerson> people{{{PersonId{1}, "ana"}, "ana@x.edu", "S1"},
+                                              {{PersonId{2}, "ben"}}};
+        VERIFY_REFUSED(conflict, "Entry 1 (Ben): It fits two people",
+                       match_roster({{.name = "Ben", .login = "ben", .student_id = "S1"}}, people));
+        VERIFY_REFUSED(conflict, "another student id",
+                       match_roster({{.login = "ana", .student_id = "S2"}}, people));
+        VERIFY_REFUSED(bad_input, "Entry 2 (S1): Entry 1 also is 'ana'",
+                       match_roster({{.login = "ana"}, {.student_id = "S1"}}, people));
+        VERIFY_REFUSED(
+            bad_input, "Entry 1 also has the email 'c@x'",
+            match_roster({{.login = "c", .email = "c@x"}, {.login = "d", .email = "C@x"}}, people));
+        VERIFY_REFUSED(bad_input, "no login, student id or email", match_roster({{.name = "Cy"}}, people));
+        VERIFY_REFUSED(bad_input, "Entry 1 (c d): 'c d' cannot be a login",
+                       match_roster({{.login = "c d"}}, people));
+        VERIFY_REFUSED(bad_input, "names nobody", match_roster({}, people));
     }
 };
 

@@ -52,7 +52,7 @@ private slots:
         const EnrolledMachine pc = store_->add_machine("pc", MachineKind::pc, random_key());
         store_.emplace(file());
         QCOMPARE(ask_sqlite("PRAGMA journal_mode"), "wal");
-        QCOMPARE(ask_sqlite("PRAGMA user_version"), "1");
+        QCOMPARE(ask_sqlite("PRAGMA user_version"), "2");
         using std::filesystem::perms;
         QCOMPARE(status(file()).permissions(), perms::owner_read | perms::owner_write);
         QCOMPARE(store_->people().at(0).name, ana_.name);
@@ -86,9 +86,10 @@ private slots:
     void keeps_secrets_only_as_hashes() {
         store_->add_token("secret-token", {.person = ana_.id}, 0);
         store_->add_sign_in_code("secret-sign-in", ana_.id, 10);
+        store_->add_first_code("secret-first", ana_.id, 10);
         store_->add_join_code("secret-join", MachineKind::pc, 10);
-        QCOMPARE(store_->token_holder("secret-token")->person, ana_.id);
-        QVERIFY(!store_->token_holder(sha256_hex("secret-token")));
+        QCOMPARE(store_->token_holder("secret-token", 0)->person, ana_.id);
+        QVERIFY(!store_->token_holder(sha256_hex("secret-token"), 0));
         store_.reset();
         const std::string content = *read_file(file());
         QCOMPARE(content.find("secret-"), std::string::npos);
@@ -105,6 +106,49 @@ private slots:
         store_->add_join_code("join", MachineKind::server, 10);
         QCOMPARE(store_->join_code_kind("join", 5), MachineKind::server);
         QVERIFY(!store_->join_code_kind("join", 11));
+    }
+
+    void a_first_code_opens_one_account_once_before_it_expires() {
+        const Person ben = store_->add_person("ben", "Ben", Role::student);
+        store_->add_first_code("code", ana_.id, 10);
+        QVERIFY(store_->has_first_code(ana_.id, 5) && !store_->has_first_code(ana_.id, 11));
+        QVERIFY(!store_->spend_first_code("code", ben.id, 5));
+        QVERIFY(!store_->spend_first_code("code", ana_.id, 11));
+        QVERIFY(store_->spend_first_code("code", ana_.id, 5));
+        QVERIFY(!store_->spend_first_code("code", ana_.id, 5));
+    }
+
+    void tokens_expire_and_are_revoked_but_for_the_homes() {
+        for (const char* token : {"old home", "home", "laptop", "pc"}) {
+            store_->add_token(token, {.person = ana_.id}, 0, 10);
+        }
+        store_->add_token("node", {.machine = server_}, 0);
+        store_->make_home_token("old home");
+        store_->make_home_token("home");
+        QVERIFY(store_->token_holder("pc", 10) && !store_->token_holder("pc", 11));
+        store_->revoke_access(ana_.id, "pc");
+        QVERIFY(!store_->token_holder("laptop", 0) && !store_->token_holder("old home", 0));
+        QVERIFY(store_->revoke_token("pc") && !store_->token_holder("pc", 0));
+        QVERIFY(!store_->revoke_token("home"));
+        QVERIFY(store_->token_holder("home", 1e12) && store_->token_holder("node", 1e12));
+    }
+
+    void migrates_a_lab_from_the_first_schema() {
+        store_.reset();
+        remove(file());
+        ask_sqlite(read_file(QFINDTESTDATA("schema_1.sql").toStdString()).value().c_str());
+        QCOMPARE(ask_sqlite("PRAGMA user_version"), "1");
+        store_.emplace(file());
+        QCOMPARE(ask_sqlite("PRAGMA user_version"), "2");
+        const Person ana = store_->find_person("ANA").value();
+        const auto now = static_cast<Timestamp>(std::time(nullptr));
+        QVERIFY(!store_->password_hash(ana.id));
+        QCOMPARE(store_->token_holder("person", now + 179 * 86400).value().person, ana.id);
+        QVERIFY(!store_->token_holder("person", now + 181 * 86400));
+        QVERIFY(store_->token_holder("machine", now * 2));
+        QCOMPARE(store_->finished_runs({}).at(0).program, "old.cu");
+        store_->place_student(store_->save_course("GPU", {}).id, ana.id, "A", now);
+        QCOMPARE(store_->courses().at(0).students.at(0).section, "A");
     }
 
     void names_stay_unique_and_labels_stay_put() {

@@ -1,4 +1,5 @@
 #include "core/home/settings.hpp"
+#include "core/protocol/json_fields.hpp"
 #include "played_machines.hpp"
 #include "tests/support/refusal/refusal.hpp"
 
@@ -37,30 +38,55 @@ private slots:
         HubClient stranger(lab_->address(), "0123456789abcdef");
         HubClient student = sign_in("ana");
         HubClient instructor = sign_in("ines", Role::instructor);
+        HubClient second_admin = sign_in("ada", Role::admin);
         const std::pair<char, HubClient*> callers[] = {{'n', &nobody},         {'n', &stranger},
                                                        {'m', &north_->client}, {'s', &student},
-                                                       {'i', &instructor},     {'a', &admin()}};
-        const std::pair<std::string, const char*> admitted[] = {{"POST /v1/sign-in", "nmsia"},
-                                                                {"POST /v1/machines", "nmsia"},
-                                                                {"POST /v1/heartbeat", "m"},
-                                                                {"POST /v1/runs/9/report", "msia"},
-                                                                {"GET /v1/me", "sia"},
-                                                                {"GET /v1/lab", "sia"},
-                                                                {"POST /v1/build-target", "sia"},
-                                                                {"POST /v1/runs", "sia"},
-                                                                {"POST /v1/runs/without-device", "sia"},
-                                                                {"GET /v1/runs", "sia"},
-                                                                {"GET /v1/utilisation", "sia"},
-                                                                {"GET /v1/events", "sia"},
-                                                                {"POST /v1/assignments", "ia"},
-                                                                {"DELETE /v1/assignments/9", "ia"},
-                                                                {"POST /v1/people", "a"},
-                                                                {"POST /v1/people/9/codes", "a"},
-                                                                {"POST /v1/join-codes", "a"},
-                                                                {"POST /v1/pools", "a"},
-                                                                {"DELETE /v1/pools/9", "a"}};
+                                                       {'i', &instructor},     {'a', &second_admin}};
+        const std::pair<std::string, const char*> admitted[] = {
+            {"POST /v1/sign-in", "nmsia"},
+            {"POST /v1/sign-in/password", "nmsia"},
+            {"POST /v1/sign-in/first-code", "nmsia"},
+            {"POST /v1/machines", "nmsia"},
+            {"POST /v1/heartbeat", "m"},
+            {"POST /v1/runs/{id}/report", "msia"},
+            {"GET /v1/me", "sia"},
+            {"POST /v1/me/password", "sia"},
+            {"GET /v1/lab", "sia"},
+            {"POST /v1/build-target", "sia"},
+            {"POST /v1/runs", "sia"},
+            {"POST /v1/runs/without-device", "sia"},
+            {"GET /v1/runs", "sia"},
+            {"GET /v1/utilisation", "sia"},
+            {"GET /v1/events", "sia"},
+            {"GET /v1/courses", "sia"},
+            {"DELETE /v1/people/{id}/tokens", "sia"},
+            {"POST /v1/assignments", "ia"},
+            {"DELETE /v1/assignments/{id}", "ia"},
+            {"POST /v1/people/{id}/codes", "ia"},
+            {"POST /v1/people/{id}/reset", "ia"},
+            {"POST /v1/rosters", "ia"},
+            {"POST /v1/courses/{id}/students", "ia"},
+            {"POST /v1/courses/{id}/drops", "ia"},
+            {"POST /v1/courses/{id}/first-codes", "ia"},
+            {"POST /v1/people", "a"},
+            {"POST /v1/courses", "a"},
+            {"DELETE /v1/courses/{id}", "a"},
+            {"GET /v1/audit", "a"},
+            {"POST /v1/join-codes", "a"},
+            {"POST /v1/pools", "a"},
+            {"DELETE /v1/pools/{id}", "a"},
+            {"POST /v1/sign-out", "sia"}, // last, as it ends the callers' tokens
+        };
+        // The hub can serve no request that is missing from this list, which gives each its JSON form.
+#define ROUTE_OF(Request, ...) api::Request::route,
+        for (const std::string_view route :
+             {WARPROOM_API_REQUESTS(ROUTE_OF) std::string_view("GET /v1/events")}) {
+            QVERIFY2(
+                std::ranges::any_of(admitted, [route](const auto& entry) { return entry.first == route; }),
+                ("Say here who may use " + std::string(route)).c_str());
+        }
         for (const auto& entry : admitted) {
-            const std::string& route = entry.first;
+            const std::string route = QString::fromStdString(entry.first).replace("{id}", "9").toStdString();
             const api::HttpRequest request{route.substr(0, route.find(' ')),
                                            route.substr(route.find(' ') + 1)};
             for (const auto& caller : callers) {
