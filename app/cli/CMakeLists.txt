@@ -5,8 +5,9 @@ warproom_program(warproom
     command_line.cpp main.cpp
     compile/built_program.cpp compile/compile.cpp compile/compiler_flags.cpp compile/program_cache.cpp
     lab/administration.cpp lab/courses.cpp lab/lab_view.cpp lab/overview.cpp lab/prompt.cpp lab/sign_in.cpp
+    lab/roster_import.cpp
     launch/child.cpp launch/hub_link.cpp launch/launcher.cpp launch/outbox.cpp launch/run.cpp launch/shell.cpp
-  PRIVATE warproom_lab_access warproom_terminal CLI11::CLI11 Threads::Threads)
+  PRIVATE warproom_formats warproom_lab_access warproom_terminal CLI11::CLI11 Threads::Threads)
 if(WARPROOM_WITH_CUDA)
   set_source_files_properties(compile/compile.cpp PROPERTIES
     COMPILE_DEFINITIONS WARPROOM_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")

@@ -2,6 +2,7 @@
 
 #include "app/cli/exit_status.hpp"
 #include "app/cli/lab/commands.hpp"
+#include "app/cli/lab/roster_import.hpp"
 #include "app/terminal/output.hpp"
 
 #include <CLI/App.hpp>
@@ -26,6 +27,7 @@ struct Arguments {
     std::optional<std::string> section;
     bool renew = false;
     AssignmentNames assignment;
+    RosterImport roster;
 
     Format format() const { return json ? Format::json : Format::text; }
 };
@@ -164,6 +166,18 @@ void add_assign_commands(CLI::App& app, Arguments& given) {
                            [&] { remove_assignment(names, given.format()); }));
 }
 
+void add_roster_commands(CLI::App& app, Arguments& given) {
+    auto& roster = add_command(app, given, "roster", "Import a class list",
+                               [] { throw WrongUsage("Use 'warproom roster import FILE --course NAME'."); });
+    auto& import = add_command(roster, given, "import", "Make a course's students those of a file",
+                               [&] { import_roster(given.roster, given.format()); });
+    import.add_option("FILE", given.roster.file, "A class list or gradebook as CSV; - is stdin")->required();
+    import.add_option("--course", given.roster.course, "The course; made if there is none")
+        ->type_name("NAME")
+        ->required();
+    import.add_flag("--dry-run", given.roster.dry_run, "Show what would change, and change nothing");
+}
+
 void add_commands(CLI::App& app, Arguments& given) {
     // `main` passes these on before they get here; they are named for the help text.
     app.add_subcommand("run", "Compile a CUDA program and run it on the lab's devices");
@@ -180,6 +194,7 @@ void add_commands(CLI::App& app, Arguments& given) {
     add_assign_commands(app, given);
     add_person_commands(app, given);
     add_course_commands(app, given);
+    add_roster_commands(app, given);
     add_pool_commands(app, given);
     add_machine_commands(app, given);
     add_command(app, given, "audit", "List administrative acts",

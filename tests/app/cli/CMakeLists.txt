@@ -2,7 +2,7 @@ if(NOT TARGET warproom-worker)
   return()
 endif()
 
-foreach(name embedded_lab lab_commands run)
+foreach(name embedded_lab lab_commands roster_import run)
   warproom_test(${name} PRIVATE warproom_test_support TIMEOUT 600)
   add_dependencies(${name}_test warproom)
 endforeach()
