@@ -90,6 +90,7 @@ void MainWindow::show_state() {
         emit link_.runs_changed();
     } else if (state == State::signed_out) {
         remove_pages();
+        entrance_->setFocus();
     }
 
     if (state == State::connected || pages_.empty()) {

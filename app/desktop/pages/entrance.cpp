@@ -7,6 +7,7 @@ namespace warproom::desktop {
 Entrance::Entrance(LabLink& link)
     : link_(link), retry_(make_button(tr("Try again now"), "retry_connecting")), form_(new SignInForm(link)) {
     setObjectName("entrance");
+    setFocusProxy(form_);
     explanation_->setObjectName("explanation");
     explanation_->setTextInteractionFlags(Qt::TextSelectableByMouse);
 

@@ -6,7 +6,7 @@
 namespace warproom::desktop {
 
 SignInForm::SignInForm(LabLink& link)
-    : link_(link), keep_(new QCheckBox(tr("This is my own account: stay signed in for 30 days"))),
+    : link_(link), keep_(new QCheckBox(tr("Stay signed in for 30 days (not on a shared PC)"))),
       submit_(make_button({}, "sign_in", "primary")) {
     login_ = add_field("your_login", tr("Login"), {});
     password_ = add_field("password", tr("Password"), {}, true);
@@ -65,8 +65,9 @@ void SignInForm::show_way(Way way) {
     error_->hide();
     submit_->setText(way == Way::first_code ? tr("Set the password and sign in") : tr("Sign in"));
     submit_->setEnabled(true);
+    setFocusProxy(way == Way::sign_in_code ? code_ : login_);
     if (isVisible()) {
-        (way == Way::sign_in_code ? code_ : login_)->setFocus();
+        setFocus();
     }
 }
 

@@ -185,6 +185,7 @@ private slots:
         HubClient copy = TestLab::client(pc);
         driver.click("sign_out");
         QCOMPARE(driver.find<QLineEdit>("password").echoMode(), QLineEdit::Password);
+        QCOMPARE(driver.window().focusWidget(), &driver.find("your_login"));
         for (const QLineEdit* field : driver.find("entrance").findChildren<QLineEdit*>()) {
             QVERIFY(field->text().isEmpty() && !field->isUndoAvailable());
         }
