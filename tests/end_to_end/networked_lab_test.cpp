@@ -139,6 +139,8 @@ private slots:
         sign_in("desk", "instructor1", Role::instructor);
         sign_in("pc-1", "student1", Role::student);
         sign_in("pc-2", "student2", Role::student);
+        TestLab::client(home("desk"))
+            .call(api::ImportRoster{"CUDA", {{.login = "student1"}, {.login = "student2"}}});
 
         driver_.emplace(home("desk"));
         driver_->click("go_lab");
