@@ -25,10 +25,6 @@ endfunction()
 warproom_fuzzer(roster PRIVATE warproom_formats ARGUMENTS ${CMAKE_CURRENT_SOURCE_DIR}/roster_seeds)
 if(WARPROOM_WITH_CUDA)
   warproom_fuzzer(wire PRIVATE warproom_calls warproom_protocol)
-  if(WARPROOM_FUZZ)
-    # It fails: wire::Reader copies any 32 bits into a cudaError_t, which has no fixed underlying type.
-    set_tests_properties(wire_fuzzer PROPERTIES DISABLED ON)
-  endif()
   # The worker captures stderr; this flag makes libFuzzer and the sanitizers report on a copy of it.
   warproom_fuzzer(worker PRIVATE warproom_worker ARGUMENTS -close_fd_mask=2)
 endif()
