@@ -222,7 +222,12 @@ void Core::adopt_this_thread() {
     thread_ = pthread_self();
     signal_stack_.resize(static_cast<std::size_t>(SIGSTKSZ) + (32 << 10));
     const stack_t stack{.ss_sp = signal_stack_.data(), .ss_flags = 0, .ss_size = signal_stack_.size()};
-    sigaltstack(&stack, nullptr);
+    // Whoever gave the thread its earlier stack, such as a sanitizer, frees what it finds there at the end.
+    thread_local struct EarlierStack {
+        stack_t stack{};
+        ~EarlierStack() { sigaltstack(&stack, nullptr); }
+    } earlier;
+    sigaltstack(&stack, &earlier.stack);
     sigset_t signals;
     sigemptyset(&signals);
     for (const int number : handled_signals) {
