@@ -1,6 +1,9 @@
 #include "gpu/devices/cpu/fibers.hpp"
 
 #include <sys/mman.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
 
 namespace warproom::gpu::cpu {
 namespace {
@@ -27,6 +30,10 @@ std::optional<Fibers::Id> Fibers::create() {
         !region_.open(offset_ + count_ * stack_size, stacks_opened_at_once * stack_size)) {
         return std::nullopt;
     }
+#ifdef __SANITIZE_ADDRESS__
+    // Fibers are abandoned, never unwound, so an earlier device's frames may still be marked here.
+    ASAN_UNPOISON_MEMORY_REGION(stack_bottom(count_), stack_size);
+#endif
     boost::context::stack_context stack;
     stack.size = stack_size;
     stack.sp = stack_bottom(count_) + stack_size;
