@@ -13,6 +13,7 @@ option(WARPROOM_WITH_TESTS "Build the tests" ON)
 include(cmake/compiler.cmake)
 include(cmake/sanitizers.cmake)
 include(cmake/targets.cmake)
+include(cmake/cuda_program.cmake)
 
 find_package(Threads REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
