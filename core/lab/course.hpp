@@ -4,8 +4,6 @@
 
 namespace warproom {
 
-enum class CourseId : std::int64_t {};
-
 /// A place in a course. It leaves the person's role as it is: an instructor may sit in another's course.
 struct Student {
     Person person;

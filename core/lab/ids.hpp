@@ -5,6 +5,8 @@
 namespace warproom {
 
 enum class PersonId : std::int64_t {};
+enum class CourseId : std::int64_t {};
+enum class JoinCodeId : std::int64_t {};
 enum class MachineId : std::int64_t {};
 enum class DeviceId : std::int64_t {};
 enum class PoolId : std::int64_t {};

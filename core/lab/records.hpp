@@ -2,6 +2,7 @@
 
 #include "core/lab/device_kind.hpp"
 #include "core/lab/ids.hpp"
+#include "core/lab/limits.hpp"
 #include "core/lab/run_report.hpp"
 
 #include <optional>
@@ -22,6 +23,13 @@ struct Person {
 /// A GPU server runs a node; a lab PC runs an agent.
 enum class MachineKind { server, pc };
 
+/// A PC's place on the seat map, counted from 0 at the front left.
+struct Seat {
+    std::string room;
+    int row = 0;
+    int column = 0;
+};
+
 struct Machine {
     MachineId id{};
     std::string name; ///< unique within its kind
@@ -30,6 +38,9 @@ struct Machine {
     bool online = false;
     std::optional<Timestamp> last_seen;
     std::optional<std::string> seated; ///< the login last vouched for
+    std::optional<Seat> seat;
+    std::optional<std::string> offline_reason; ///< a sentence
+    int failures_in_a_row = 0;                 ///< of the latest runs of the person who is seated
 };
 
 /// One reading of a device. A figure that the device does not give is empty.
@@ -47,21 +58,36 @@ struct Device {
     bool online = false;
     DeviceLoad load;
     int running = 0;
+    int runs_at_once = 0;
+    bool draining = false;
+    std::optional<std::string> problem; ///< why its node refuses its runs
 };
 
 struct Pool {
     PoolId id{};
     std::string name;
     std::vector<DeviceId> devices;
+    PoolRules rules;
 };
 
-/// Exactly one of `person` and `machine` may use exactly one of `pool` and `device`.
+/// In the lab's time zone.
+struct WeeklyTime {
+    int weekday = 1;     ///< 1 is Monday, 7 Sunday
+    int from_minute = 0; ///< since midnight
+    int to_minute = 0;   ///< later than `from_minute`; at most 1440
+};
+
+/// Exactly one of `person`, `machine` and `course` may use exactly one of `pool` and `device`.
 struct Assignment {
     AssignmentId id{};
     std::optional<PersonId> person;
     std::optional<MachineId> machine;
     std::optional<PoolId> pool;
     std::optional<DeviceId> device;
+    std::optional<CourseId> course;
+    std::optional<std::string> section; ///< of the course; empty for all of it
+    std::optional<WeeklyTime> weekly;   ///< empty for always
+    bool active = true;                 ///< now
 };
 
 struct Run {
@@ -72,6 +98,31 @@ struct Run {
     std::string program;
     Timestamp started = 0;
     std::optional<RunReport> report; ///< empty while it runs
+};
+
+/// A run that is waiting for a slot.
+struct QueuedRun {
+    RunId id{};
+    std::string person;
+    std::optional<std::string> machine;
+    std::string program;
+    Timestamp since = 0;
+    int place = 1;
+    std::optional<double> wait_s; ///< the likely rest
+};
+
+struct RaisedHand {
+    PersonId person{};
+    std::optional<MachineId> machine;
+    std::string note;
+    Timestamp since = 0;
+};
+
+struct Message {
+    std::int64_t id = 0; ///< a later one has a greater
+    Timestamp time = 0;
+    std::string from; ///< the sender's name
+    std::string text;
 };
 
 } // namespace warproom

@@ -17,15 +17,24 @@
     RECORD(RosterEntry, (name, login, email, student_id, section)) \
     RECORD(RosterChange, (login, name, section, previous_section, new_person)) \
     RECORD(RosterChanges, (course, new_course, added, kept, moved, dropped)) \
-    RECORD(Machine, (id, name, kind, address, online, last_seen, seated)) \
+    RECORD(Seat, (room, row, column)) \
+    RECORD(Machine, (id, name, kind, address, online, last_seen, seated, seat, offline_reason, \
+                     failures_in_a_row)) \
     RECORD(DeviceDescription, (key, kind, name, memory_bytes, architecture, processors)) \
     RECORD(DeviceLoad, (busy, memory_used_bytes, temperature_c)) \
-    RECORD(Device, (id, machine, label, description, online, load, running)) \
-    RECORD(Pool, (id, name, devices)) \
-    RECORD(Assignment, (id, person, machine, pool, device)) \
+    RECORD(Device, (id, machine, label, description, online, load, running, runs_at_once, draining, \
+                    problem)) \
+    RECORD(RunLimits, (memory_bytes, run_s, kernel_s, idle_s)) \
+    RECORD(PoolRules, (runs_at_once, runs_per_person, limits)) \
+    RECORD(Pool, (id, name, devices, rules)) \
+    RECORD(WeeklyTime, (weekday, from_minute, to_minute)) \
+    RECORD(Assignment, (id, person, machine, pool, device, course, section, weekly, active)) \
     RECORD(RunReport, (outcome, exit_code, detail, wall_s, queue_s, forwarding_s, gpu_s, calls, round_trips, \
                        bytes_in, bytes_out)) \
     RECORD(Run, (id, person, machine, device, program, started, report)) \
+    RECORD(QueuedRun, (id, person, machine, program, since, place, wait_s)) \
+    RECORD(RaisedHand, (person, machine, note, since)) \
+    RECORD(Message, (id, time, from, text)) \
     RECORD(Admission, (run, host, port, device, ticket, run_key))
 
 #define WARPROOM_API_RECORDS(RECORD) \
@@ -33,7 +42,8 @@
     RECORD(ErrorReply, (error)) \
     RECORD(Done, ()) \
     RECORD(Identity, (person, hub_version, embedded, now, has_password)) \
-    RECORD(Lab, (people, machines, devices, pools, assignments, running, now)) \
+    RECORD(Lab, (people, machines, devices, pools, assignments, running, now, time_zone, queue, hands, \
+                 messages)) \
     RECORD(Code, (code)) \
     RECORD(SignedIn, (token, person, expires)) \
     RECORD(FirstCode, (person, section, code, expires)) \
@@ -41,8 +51,9 @@
     RECORD(CourseList, (courses)) \
     RECORD(AuditLog, (entries)) \
     RECORD(Enrolment, (machine, name, token, key)) \
-    RECORD(DeviceState, (description, load)) \
-    RECORD(HubTime, (now)) \
+    RECORD(DeviceState, (description, load, problem)) \
+    RECORD(EndOrder, (run, reason)) \
+    RECORD(HubTime, (now, end)) \
     RECORD(BuildTarget, (kind, architectures, description)) \
     RECORD(Runs, (runs)) \
     RECORD(UsagePoint, (time, load)) \
@@ -73,9 +84,9 @@
     REQUEST(MakeJoinCode, (kind), "") \
     REQUEST(Enrol, (secret, name, kind), "") \
     REQUEST(Heartbeat, (host, port, devices, runs, leaving), "devices runs leaving") \
-    REQUEST(SavePool, (name, devices), "") \
+    REQUEST(SavePool, (name, devices, rules), "") \
     REQUEST(RemovePool, (id), "") \
-    REQUEST(Assign, (person, machine, pool, device), "") \
+    REQUEST(Assign, (person, machine, pool, device, course, section, weekly), "") \
     REQUEST(Unassign, (id), "") \
     REQUEST(GetBuildTarget, (device, voucher), "device") \
     REQUEST(StartRun, (program, device, voucher, age_s), "device age_s") \
@@ -91,6 +102,8 @@ template <class T>
 inline constexpr std::string_view defaulted_fields;
 template <>
 inline constexpr std::string_view defaulted_fields<RunReport> = "detail";
+template <>
+inline constexpr std::string_view defaulted_fields<PoolRules> = "runs_at_once runs_per_person limits";
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and lists of fields.
 #define WARPROOM_DESCRIBE(Type, fields, ...) BOOST_DESCRIBE_STRUCT(Type, (), fields)

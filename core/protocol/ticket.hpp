@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/lab/ids.hpp"
+#include "core/lab/limits.hpp"
 
 #include <array>
 #include <cstddef>
@@ -16,6 +17,10 @@ struct Ticket {
     PersonId person{};
     std::string device_key;
     Timestamp expires = 0;
+    RunLimits limits;
+    /// The hub keeps the queue, but the node holds a run back too, until fewer than this many are served.
+    int runs_at_once = PoolRules().runs_at_once;
+    bool exclusive = false; ///< it waits until it is alone on the device, and others wait for it
 };
 
 /// What a program needs to reach its worker.

@@ -34,7 +34,7 @@ void check_heartbeat(const api::Heartbeat& heartbeat, MachineKind kind) {
         check_host(*heartbeat.host);
     }
     std::set<std::string> keys;
-    for (const auto& [description, load] : heartbeat.devices) {
+    for (const auto& [description, load, problem] : heartbeat.devices) {
         require(!description.key.empty() && plain_text(description.key, 200) == description.key &&
                     keys.insert(description.key).second,
                 "Each device needs a 'key' of its own, of 1 to 200 bytes.");
@@ -132,7 +132,7 @@ std::vector<DeviceId> Fleet::hear_devices(MachineId id, const std::vector<api::D
     std::vector<DeviceId> added;
     std::set<DeviceId> present;
     bool changed = false;
-    for (auto [description, load] : states) {
+    for (auto [description, load, problem] : states) {
         description.name = plain_text(description.name, 200);
         if (load.busy) {
             load.busy = std::clamp(*load.busy, 0.0, 1.0);

@@ -82,7 +82,8 @@ std::vector<Flag> JoinOptions::flags() {
 }
 
 std::unique_ptr<Membership> Membership::join(const Service& service, MachineKind kind,
-                                             const JoinOptions& options, const Describe& describe) {
+                                             const JoinOptions& options, const Describe& describe,
+                                             const Obey& obey) {
     const Path file = service.folder() / "enrolment";
     const auto& invitation = options.invitation;
     const std::string remedy =
@@ -100,7 +101,7 @@ std::unique_ptr<Membership> Membership::join(const Service& service, MachineKind
                          ".");
             }
             known->log_change(failure);
-            known->keep_beating(describe);
+            known->keep_beating(describe, obey);
             return known;
         }
         if (!invitation) {
@@ -119,7 +120,7 @@ std::unique_ptr<Membership> Membership::join(const Service& service, MachineKind
     std::unique_ptr<Membership> joined(new Membership(file, stored->hub, stored->enrolment));
     joined->is_new_ = true;
     joined->log_change(joined->beat(describe()));
-    joined->keep_beating(describe);
+    joined->keep_beating(describe, obey);
     return joined;
 }
 
@@ -127,7 +128,8 @@ Membership::Membership(Path file, HubAddress hub, api::Enrolment enrolment)
     : file_(std::move(file)), enrolment_(std::move(enrolment)), hub_(std::move(hub)), client_(connect()),
       hub_time_at_boot_(read_clock(CLOCK_REALTIME) - read_clock(CLOCK_BOOTTIME)) {}
 
-void Membership::keep_beating(Describe describe) {
+void Membership::keep_beating(Describe describe, Obey obey) {
+    obey_ = std::move(obey);
     beating_ = std::jthread([this, describe = std::move(describe)](const std::stop_token& stop) {
         std::mutex unshared;
         std::unique_lock lock(unshared);
@@ -184,9 +186,12 @@ std::optional<Failure> Membership::beat(const api::Heartbeat& heartbeat) {
                      ".");
             offered_.reset();
         }
-        const Timestamp now = client_.call(heartbeat).now;
-        hub_time_at_boot_ = now - read_clock(CLOCK_BOOTTIME);
+        const api::HubTime reply = client_.call(heartbeat);
+        hub_time_at_boot_ = reply.now - read_clock(CLOCK_BOOTTIME);
         offered_.reset();
+        if (obey_) {
+            std::ranges::for_each(reply.end, obey_);
+        }
         return std::nullopt;
     } catch (const Failure& failure) {
         return failure;

@@ -22,12 +22,14 @@ struct JoinOptions {
 class Membership {
 public:
     using Describe = std::function<api::Heartbeat()>;
+    using Obey = std::function<void(const api::EndOrder&)>;
 
     /// Enrols unless this home already has, waiting for the hub if need be, and tries a first heartbeat.
     /// More follow on a thread of their own, and on destruction a last one says that the machine is leaving.
     /// Null if the service was asked to stop meanwhile. Throws Failure if the hub will not have it.
     static std::unique_ptr<Membership> join(const Service& service, MachineKind kind,
-                                            const JoinOptions& options, const Describe& describe);
+                                            const JoinOptions& options, const Describe& describe,
+                                            const Obey& obey = {});
 
     /// Whether it enrolled just now.
     bool is_new() const { return is_new_; }
@@ -41,7 +43,7 @@ public:
 private:
     Membership(Path file, HubAddress hub, api::Enrolment enrolment);
 
-    void keep_beating(Describe describe);
+    void keep_beating(Describe describe, Obey obey);
     HubClient connect(const HubAddress& address) const;
     bool moves_to_offered(const api::Heartbeat& heartbeat);
     /// Empty if the hub took it.
@@ -59,6 +61,7 @@ private:
     std::atomic<double> hub_time_at_boot_;
     bool is_new_ = false;
     std::string problem_;
+    Obey obey_;
     std::jthread beating_;
 };
 

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "core/lab/records.hpp"
+#include "core/protocol/routes/replies.hpp"
+#include "core/protocol/ticket.hpp"
+
+namespace warproom::api {
+
+struct BuildTarget {
+    DeviceKind kind = DeviceKind::cuda;
+    std::vector<int> architectures; ///< of every GPU that the run might get
+    std::string description;        ///< "pool lab-a (NVIDIA H100)", "gpu1/cpu (CPU device)"
+};
+/// What to compile for. Refused as a run would be.
+struct GetBuildTarget {
+    static constexpr std::string_view route = "POST /v1/build-target";
+    using Reply = BuildTarget;
+    DevicePreference device = DevicePreference::automatic;
+    std::optional<std::string> voucher;
+};
+struct StartRun {
+    static constexpr std::string_view route = "POST /v1/runs";
+    using Reply = Admission;
+    std::string program;
+    DevicePreference device = DevicePreference::automatic;
+    std::optional<std::string> voucher;
+    double age_s = 0; ///< how long the program has been running
+};
+/// Queued or running; one's own, or one within reach. It is recorded as cancelled.
+struct EndRun {
+    static constexpr std::string_view route = "POST /v1/runs/{id}/end";
+    using Reply = Done;
+    RunId id{};
+};
+/// From the run's person or its node. Sending it twice counts once.
+struct ReportRun {
+    static constexpr std::string_view route = "POST /v1/runs/{id}/report";
+    using Reply = Done;
+    RunId id{};
+    RunReport report;
+};
+/// A run that never asked for a device, such as one that did not compile. Repeating `key` counts once.
+struct RecordRun {
+    static constexpr std::string_view route = "POST /v1/runs/without-device";
+    using Reply = Done;
+    std::string key;
+    std::string program;
+    std::optional<std::string> voucher;
+    double age_s = 0;
+    RunReport report;
+};
+struct Runs {
+    std::vector<Run> runs;
+};
+/// Finished runs, oldest first; with `last`, only the newest that many. Only those within reach.
+struct ListRuns {
+    static constexpr std::string_view route = "GET /v1/runs";
+    using Reply = Runs;
+    std::optional<Timestamp> since;
+    std::optional<int> last;
+};
+
+struct UsagePoint {
+    Timestamp time = 0;
+    DeviceLoad load;
+};
+/// Means over steps; a step with no sample has no point.
+struct UsageSeries {
+    DeviceId device{};
+    std::string label;
+    std::vector<UsagePoint> points;
+};
+struct Utilisation {
+    Timestamp from = 0;
+    Timestamp to = 0;
+    double step_s = 0;
+    std::vector<UsageSeries> series;
+};
+struct GetUtilisation {
+    static constexpr std::string_view route = "GET /v1/utilisation";
+    using Reply = Utilisation;
+    double last_s = 3600;
+    int points = 300;
+};
+
+} // namespace warproom::api
