@@ -13,7 +13,6 @@ namespace warproom {
 namespace {
 
 constexpr double day = 24 * 3600;
-constexpr double join_code_seconds = 7 * day;
 // Any graph that reaches further back has steps of over a minute, so thinning leaves no gaps in it.
 constexpr double fine_sample_seconds = 2 * day;
 
@@ -53,7 +52,8 @@ Hub::Hub(Store& store, HubSettings settings, const HubOutlets& outlets)
             [&store, tell = outlets.announce_to](PersonId owner) {
                 tell(api::Change::runs, store.people_who_reach(owner));
             }),
-      courses_(store, announce_), accounts_(store, fleet_, settings_.address, outlets.post) {}
+      courses_(store, announce_), accounts_(store, fleet_, settings_.address, outlets.post),
+      people_(store, announce_), machines_(store, fleet_, settings_.address, settings_.embedded) {}
 
 void Hub::tick() noexcept {
     fleet_.notice_silence();
@@ -89,67 +89,6 @@ api::Lab Hub::handle(const api::GetLab&, const Caller& caller) {
         keep_within_reach(lab, caller.person->role);
     }
     return lab;
-}
-
-Person Hub::handle(const api::AddPerson& request, const Caller& caller) {
-    const std::string& name = request.name.empty() ? request.login : request.name;
-    check_login(request.login);
-    check_person_name(name);
-    Person person;
-    audited(store_, caller, "person.add", [&] {
-        person = store_.add_person(request.login, name, request.role);
-        return person.login + " as " + to_string(person.role);
-    });
-    announce_(api::Change::lab);
-    return person;
-}
-
-api::AuditLog Hub::handle(const api::GetAuditLog& request, const Caller&) {
-    require(request.last >= 1 && request.last <= 100'000, "The field 'last' must be from 1 to 100000.");
-    return {store_.audit_log(request.last)};
-}
-
-api::Code Hub::handle(const api::MakeJoinCode& request, const Caller& caller) {
-    const std::string secret = random_secret();
-    audited(store_, caller, "machine.join-code", [&] {
-        store_.add_join_code(secret, request.kind, time_now() + join_code_seconds);
-        return to_string(request.kind);
-    });
-    return {format_invitation({settings_.address, secret})};
-}
-
-api::Enrolment Hub::handle(const api::Enrol& request, const Caller& caller) {
-    const auto kind = store_.join_code_kind(request.secret, time_now());
-    if (!kind) {
-        throw Failure(Cause::not_signed_in, "This is not a join code of this hub, or it is incomplete or has "
-                                            "expired. Ask your admin for a new one.");
-    }
-    if (kind != request.kind) {
-        throw Failure(Cause::forbidden,
-                      kind == MachineKind::pc
-                          ? "This join code is for lab PCs (`warproom agent`). Ask your admin for "
-                            "one for a GPU server."
-                          : "This join code is for GPU servers (`warproom node`). Ask your admin "
-                            "for one for a lab PC.");
-    }
-    check_machine_name(request.name);
-    std::optional<EnrolledMachine> enrolled;
-    // The embedded lab is one machine, however often its services have to enrol.
-    for (const Machine& machine : settings_.embedded ? fleet_.machines() : std::vector<Machine>()) {
-        if (machine.kind == kind && machine.name == request.name) {
-            enrolled = *fleet_.find(machine.id);
-        }
-    }
-    const std::string token = random_secret();
-    audited(store_, caller, "machine.enrol", [&] {
-        if (!enrolled) {
-            enrolled = store_.add_machine(request.name, *kind, random_key());
-        }
-        store_.add_token(token, {.machine = enrolled->machine.id}, time_now());
-        return to_string(*kind) + " " + enrolled->machine.name;
-    });
-    fleet_.add(*enrolled);
-    return {enrolled->machine.id, enrolled->machine.name, token, enrolled->key};
 }
 
 api::HubTime Hub::handle(const api::Heartbeat& request, const Caller& caller) {

@@ -3,6 +3,8 @@
 #include "core/lab/device_choice.hpp"
 #include "server/hub/accounts.hpp"
 #include "server/hub/courses.hpp"
+#include "server/hub/machines.hpp"
+#include "server/hub/people.hpp"
 #include "server/hub/run_book.hpp"
 
 namespace warproom {
@@ -28,15 +30,12 @@ public:
 
     Accounts& accounts() { return accounts_; }
     Courses& courses() { return courses_; }
+    People& people() { return people_; }
+    Machines& machines() { return machines_; }
 
     api::Identity handle(const api::WhoAmI& request, const Caller& caller) const;
     api::Lab handle(const api::GetLab& request, const Caller& caller);
 
-    Person handle(const api::AddPerson& request, const Caller& caller);
-    api::AuditLog handle(const api::GetAuditLog& request, const Caller& caller);
-
-    api::Code handle(const api::MakeJoinCode& request, const Caller& caller);
-    api::Enrolment handle(const api::Enrol& request, const Caller& caller);
     api::HubTime handle(const api::Heartbeat& request, const Caller& caller);
 
     Pool handle(const api::SavePool& request, const Caller& caller);
@@ -68,6 +67,8 @@ private:
     RunBook runs_;
     Courses courses_;
     Accounts accounts_;
+    People people_;
+    Machines machines_;
     double next_tick_ = 0;
     double next_thinning_ = 0;
 };

@@ -37,6 +37,10 @@ auto handle(Hub& hub, const Request& request, const Caller& caller) {
         return hub.accounts().handle(request, caller);
     } else if constexpr (requires { hub.courses().handle(request, caller); }) {
         return hub.courses().handle(request, caller);
+    } else if constexpr (requires { hub.people().handle(request, caller); }) {
+        return hub.people().handle(request, caller);
+    } else if constexpr (requires { hub.machines().handle(request, caller); }) {
+        return hub.machines().handle(request, caller);
     } else {
         return hub.handle(request, caller);
     }

@@ -102,7 +102,8 @@ void explain_enrolment(Hub& hub, Store& store) {
                      to_string(kind) + "`.");
         } else {
             log_info("To enrol a " + title + ", run this on it within 7 days:\n    warproom " +
-                     (server ? "node" : "agent") + " --join " + hub.handle(api::MakeJoinCode{kind}, {}).code);
+                     (server ? "node" : "agent") + " --join " +
+                     hub.machines().handle(api::MakeJoinCode{kind}, {}).code);
         }
     }
     log_info("Add people with `warproom person add`, and give them devices with `warproom assign` or in "
