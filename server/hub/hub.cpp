@@ -1,8 +1,5 @@
 #include "server/hub/hub.hpp"
 
-#include "core/lab/naming.hpp"
-#include "core/protocol/names.hpp"
-#include "core/protocol/secret.hpp"
 #include "server/hub/clocks.hpp"
 #include "server/hub/log.hpp"
 
@@ -15,12 +12,6 @@ namespace {
 constexpr double day = 24 * 3600;
 // Any graph that reaches further back has steps of over a minute, so thinning leaves no gaps in it.
 constexpr double fine_sample_seconds = 2 * day;
-
-void require(bool holds, const char* complaint) {
-    if (!holds) {
-        throw Failure(Cause::bad_input, complaint);
-    }
-}
 
 /// Leaves what concerns `lab.people`. Lab PCs belong to no course, so every instructor sees their
 /// assignments.
