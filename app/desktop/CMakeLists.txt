@@ -14,6 +14,8 @@ warproom_library(desktop
     charts/chart_view.cpp
     charts/split_chart.cpp
     charts/utilisation_chart.cpp
+    demos/demo_run.cpp
+    demos/demos_page.cpp
     models/pc_model.cpp
     models/record_model.cpp
     models/run_model.cpp

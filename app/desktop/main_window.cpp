@@ -1,5 +1,6 @@
 #include "app/desktop/main_window.hpp"
 
+#include "app/desktop/demos/demos_page.hpp"
 #include "app/desktop/pages/entrance.hpp"
 #include "app/desktop/pages/home_page.hpp"
 #include "app/desktop/pages/lab_page.hpp"
@@ -20,6 +21,7 @@ struct PageEntry {
     const char* title;
     Role least_role; ///< an admin may do what an instructor may, and an instructor what a student may
     Page* (*make)(LabLink&);
+    bool (*is_offered)() = nullptr; ///< null for always
 };
 
 template <class Kind>
@@ -32,6 +34,8 @@ constexpr std::array page_entries{
     PageEntry{"home", "home", QT_TRANSLATE_NOOP("Pages", "Home"), Role::student, make<HomePage>},
     PageEntry{"lab", "lab", QT_TRANSLATE_NOOP("Pages", "Lab"), Role::student, make<LabPage>},
     PageEntry{"run", "terminal", QT_TRANSLATE_NOOP("Pages", "Run"), Role::student, make<RunPage>},
+    PageEntry{"demos", "demos", QT_TRANSLATE_NOOP("Pages", "Demos"), Role::student, make<DemosPage>,
+              DemosPage::has_tabs},
     PageEntry{"usage", "usage", QT_TRANSLATE_NOOP("Pages", "Usage"), Role::student, make<UsagePage>},
 };
 
@@ -119,7 +123,7 @@ void MainWindow::make_pages() {
     remove_pages();
     pages_owner_ = owner;
     for (const PageEntry& entry : page_entries) {
-        if (person.role <= entry.least_role) {
+        if (person.role <= entry.least_role && (entry.is_offered == nullptr || entry.is_offered())) {
             rail_->add_entry((QByteArray("go_") + entry.name).constData(), entry.icon,
                              QCoreApplication::translate("Pages", entry.title));
             pages_.push_back(entry.make(link_));

@@ -1,0 +1,52 @@
+#include "app/desktop/demos/demos_page.hpp"
+
+#include "app/desktop/demos/demo_run.hpp"
+
+#include <QStackedLayout>
+#include <QTabBar>
+
+namespace warproom::desktop {
+namespace {
+
+struct TabEntry {
+    const char* title;
+    const char* program; ///< the tab is offered only if this is installed
+    QWidget* (*make)(LabLink&);
+};
+
+template <class Tab>
+QWidget* make(LabLink& link) {
+    return new Tab(link);
+}
+
+/// From left to right, each as {QT_TRANSLATE_NOOP("Demos", "Title"), "program", make<Tab>}.
+std::vector<TabEntry> offered_tabs() {
+    std::vector<TabEntry> tabs{};
+    std::erase_if(tabs, [](const TabEntry& tab) { return !DemoRun::is_installed(tab.program); });
+    return tabs;
+}
+
+} // namespace
+
+DemosPage::DemosPage(LabLink& link)
+    : Page(link, tr("Demos"), tr("Each runs on your device in the lab, and is recorded like any run.")) {
+    auto* bar = new QTabBar;
+    bar->setObjectName("demo_tabs");
+    bar->setAccessibleName(tr("Demos"));
+    bar->setDrawBase(false);
+    bar->setUsesScrollButtons(false);
+    actions().addWidget(bar, 0, Qt::AlignVCenter);
+    auto* stack = new QStackedLayout;
+    body().addLayout(stack, 1);
+    for (const TabEntry& tab : offered_tabs()) {
+        bar->addTab(QCoreApplication::translate("Demos", tab.title));
+        stack->addWidget(tab.make(link));
+    }
+    connect(bar, &QTabBar::currentChanged, stack, &QStackedLayout::setCurrentIndex);
+}
+
+bool DemosPage::has_tabs() {
+    return !offered_tabs().empty();
+}
+
+} // namespace warproom::desktop
