@@ -2,6 +2,7 @@
 
 // The vocabulary of calls.def, and a type in `calls` for each entry that travels.
 
+#include "core/protocol/findings.hpp"
 #include "gpu/calls/frames.hpp"
 
 namespace warproom::gpu {

@@ -5,8 +5,8 @@ endif()
 find_path(WARPROOM_XXHASH_INCLUDE xxhash.h REQUIRED)
 
 warproom_library(client
-  SOURCES connection.cpp courier.cpp device_properties.cpp heap.cpp launcher_link.cpp program_code.cpp
-          session.cpp
+  SOURCES checked_run.cpp connection.cpp courier.cpp device_properties.cpp heap.cpp launcher_link.cpp
+          program_code.cpp session.cpp
   PUBLIC warproom_calls warproom_transport Threads::Threads)
 target_include_directories(warproom_client SYSTEM PRIVATE ${WARPROOM_XXHASH_INCLUDE})
 

@@ -1,6 +1,7 @@
 // The hooks that the compiler's generated code calls, as crt/host_runtime.h and crt/device_functions.h
 // declare them, and launching.
 
+#include "gpu/client/checked_run.hpp"
 #include "gpu/client/session.hpp"
 
 #include <cuda_runtime_api.h>
@@ -166,6 +167,9 @@ cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void**
         const LaunchShape shape = checked_shape({grid, block, shared_bytes}, facts, session.facts());
         session.send(calls::launch, KernelId{kernel->index}, shape, session.id_of(stream),
                      pack_arguments(facts, arguments));
+        if (CheckedRun* check = CheckedRun::current()) {
+            check->follow_kernel(session);
+        }
         session.note_launch();
     });
 }

@@ -1,5 +1,6 @@
 // The runtime functions that allocate, copy and fill.
 
+#include "gpu/client/checked_run.hpp"
 #include "gpu/client/pinned_memory.hpp"
 #include "gpu/client/session.hpp"
 
@@ -112,6 +113,10 @@ cudaError_t copy_from_symbol(const void* symbol, std::size_t offset, Copy reques
 
 void* allocate(Session& session, std::size_t size) {
     Heap& heap = session.context().heap;
+    const bool is_checked = CheckedRun::current() != nullptr;
+    if (is_checked) {
+        heap.spread_out();
+    }
     const std::optional<Heap::Block> block = heap.allocate(size);
     require(block.has_value(), cudaErrorMemoryAllocation);
     try {
@@ -121,6 +126,9 @@ void* allocate(Session& session, std::size_t size) {
     } catch (const CallError&) {
         heap.release(block->address);
         throw;
+    }
+    if (is_checked) {
+        session.send(calls::note_allocation, block->address, size, CheckedRun::call_line());
     }
     return reinterpret_cast<void*>(block->address);
 }
@@ -150,6 +158,9 @@ cudaError_t cudaFree(void* pointer) {
         const std::optional<Heap::Release> release = session.context().heap.release(address_of(pointer));
         require(release.has_value(), cudaErrorInvalidValue);
         session.settle();
+        if (CheckedRun::current() != nullptr) {
+            session.send(calls::note_release, address_of(pointer), CheckedRun::call_line());
+        }
         if (release->pages_to_unmap) {
             session.send(calls::unmap, *release->pages_to_unmap);
         }

@@ -1,6 +1,7 @@
 #include "gpu/client/heap.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace warproom::gpu {
 namespace {
@@ -60,6 +61,12 @@ void FreeSpace::give_back(Extent extent) {
 
 std::optional<Heap::Block> Heap::allocate(std::uint64_t size) {
     const std::optional<Block> block = size <= heap_size ? place(size) : std::nullopt;
+    if (!block && !retired_pages_.empty()) {
+        for (const Extent pages : std::exchange(retired_pages_, {})) {
+            pages_.give_back(pages);
+        }
+        return allocate(size);
+    }
     if (block) {
         blocks_.add({block->address, size});
     }
@@ -67,20 +74,21 @@ std::optional<Heap::Block> Heap::allocate(std::uint64_t size) {
 }
 
 std::optional<Heap::Block> Heap::place(std::uint64_t size) {
-    const bool is_small = size <= largest_small_block;
+    const std::uint64_t room = round_up(is_spread_ ? 2 * size + alignment : size, alignment);
+    const bool is_small = room <= largest_small_block;
     // Newest first: older pages are mostly full.
     for (auto page = shared_pages_.rbegin(); is_small && page != shared_pages_.rend(); ++page) {
-        if (const std::optional<Address> address = page->second.take(round_up(size, alignment))) {
+        if (const std::optional<Address> address = page->second.take(room)) {
             return Block{*address};
         }
     }
-    const std::optional<Address> address = pages_.take(round_up(size, heap_page));
+    const std::optional<Address> address = pages_.take(round_up(size, heap_page) * (is_spread_ ? 2 : 1));
     if (!address) {
         return std::nullopt;
     }
     const Extent pages{*address, round_up(size, heap_page)};
     if (is_small) {
-        shared_pages_.emplace(*address, pages).first->second.take(round_up(size, alignment));
+        shared_pages_.emplace(*address, pages).first->second.take(room);
     }
     return Block{*address, pages};
 }
@@ -89,6 +97,9 @@ std::optional<Heap::Release> Heap::release(Address address) {
     const std::optional<std::uint64_t> size = blocks_.remove(address);
     if (!size) {
         return std::nullopt;
+    }
+    if (is_spread_) {
+        return retire({address, *size});
     }
     const Address first_page = address / heap_page * heap_page;
     if (*size <= largest_small_block) {
@@ -101,6 +112,17 @@ std::optional<Heap::Release> Heap::release(Address address) {
     }
     pages_.give_back({first_page, round_up(*size, heap_page)});
     return Release{first_page};
+}
+
+Heap::Release Heap::retire(Extent block) {
+    const Address first_page = block.address / heap_page * heap_page;
+    const auto neighbour = blocks_.sizes().lower_bound(first_page);
+    if (neighbour != blocks_.sizes().end() && neighbour->first < first_page + heap_page) {
+        return {};
+    }
+    shared_pages_.erase(first_page);
+    retired_pages_.push_back({first_page, 2 * round_up(block.size, heap_page)});
+    return {first_page};
 }
 
 } // namespace warproom::gpu

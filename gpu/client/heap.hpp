@@ -58,12 +58,19 @@ public:
     std::optional<Release> release(Address address);
     const Extents& blocks() const { return blocks_; }
 
+    /// For a checked run, before its first block: leaves a gap after each, and uses no address again until
+    /// all have been used. A stray or stale pointer then does not land in another block.
+    void spread_out() { is_spread_ = true; }
+
 private:
     std::optional<Block> place(std::uint64_t size);
+    Release retire(Extent block);
 
     FreeSpace pages_{{heap_start, heap_size}};
     std::map<Address, FreeSpace> shared_pages_;
     Extents blocks_;
+    bool is_spread_ = false;
+    std::vector<Extent> retired_pages_;
 };
 
 } // namespace warproom::gpu

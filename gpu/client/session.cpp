@@ -1,5 +1,6 @@
 #include "gpu/client/session.hpp"
 
+#include "gpu/client/checked_run.hpp"
 #include "gpu/client/device_properties.hpp"
 
 #include <pthread.h>
@@ -73,6 +74,9 @@ Status Session::run(ErasedBody body, const void* erased, Needs needs) noexcept {
         body(erased, *this);
     } catch (const CallError& error) {
         status = error.status;
+        if (CheckedRun* check = CheckedRun::current()) {
+            check->note_failed_call(status);
+        }
     } catch (const Failure& failure) {
         lose(failure);
         status = fault_->status;
@@ -117,6 +121,9 @@ void Session::open() {
     facts_ = std::move(welcome.facts);
     hide_unforwarded_features(facts_);
     stored_images_.insert(welcome.stored_images.begin(), welcome.stored_images.end());
+    if (CheckedRun::current() != nullptr) {
+        send(calls::start_check);
+    }
     courier_.emplace([this] { deliver_batch(); });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/protocol/findings.hpp"
 #include "core/protocol/wire.hpp"
 #include "gpu/devices/device_types.hpp"
 
@@ -50,6 +51,17 @@ public:
     virtual Status find_variable(Variable& variable, ModuleId module, const std::string& name) = 0;
     /// `arguments` is laid out as the kernel's facts say, and is copied before this returns.
     virtual Status launch(KernelId kernel, const LaunchShape& shape, StreamId stream, ByteView arguments) = 0;
+
+    // A checked run also tells the device of each cudaMalloc and cudaFree. Only the CPU device checks.
+    virtual Status start_check() { return cudaSuccess; }
+    virtual Status note_allocation(Address, std::uint64_t /*size*/, const SourceLine&) { return cudaSuccess; }
+    virtual Status note_release(Address, const SourceLine&) { return cudaSuccess; }
+    /// Gives all that the run's checks have found, once queued work has ended or a moment has passed. A fault
+    /// is left for the next call to return.
+    virtual Status await_findings(std::vector<Finding>&, bool& has_ended) {
+        has_ended = true;
+        return cudaSuccess;
+    }
 
     /// cudaErrorNotReady while any stream has work. Cheap: the worker polls it.
     virtual Status query() = 0;

@@ -21,6 +21,25 @@ private slots:
         QCOMPARE(heap.release(second.address).value().pages_to_unmap, first.address);
     }
 
+    void a_spread_heap_leaves_gaps_and_reuses_addresses_last() {
+        Heap heap;
+        heap.spread_out();
+        const Address first = heap.allocate(1024).value().address;
+        const Address second = heap.allocate(1024).value().address;
+        QVERIFY(second > first + 2048);
+        QVERIFY(!heap.release(first).value().pages_to_unmap);
+        const Address third = heap.allocate(1024).value().address;
+        QVERIFY(third > second);
+        QVERIFY(!heap.release(third).value().pages_to_unmap);
+        QCOMPARE(heap.release(second).value().pages_to_unmap, first);
+        QVERIFY(heap.allocate(1024).value().address > third);
+        for (int round = 0; round < 20; ++round) {
+            const Heap::Block huge = heap.allocate(heap_size / 8).value();
+            QCOMPARE(huge.pages_to_map.value().size, heap_size / 8);
+            QCOMPARE(heap.release(huge.address).value().pages_to_unmap, huge.address);
+        }
+    }
+
     void refuses_what_cannot_be() {
         Heap heap;
         QVERIFY(!heap.allocate(heap_size + 1));
