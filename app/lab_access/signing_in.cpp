@@ -4,9 +4,9 @@ namespace warproom {
 namespace {
 
 /// Empty once the hub no longer takes the token.
-std::optional<Failure> revoke(const SignIn& sign_in) {
+std::optional<Failure> revoke(const SignIn& sign_in, bool staying = false) {
     try {
-        HubClient(sign_in.hub, sign_in.token).call(api::SignOut{});
+        HubClient(sign_in.hub, sign_in.token).call(api::SignOut{staying});
         return std::nullopt;
     } catch (const Failure& failure) {
         return failure.cause() == Cause::not_signed_in ? std::nullopt : std::optional(failure);
@@ -23,7 +23,7 @@ api::SignedIn sign_in(const Home& home, const HubAddress& hub, const Request& re
     api::SignedIn signed_in = client.call(request);
     write_sign_in(home, {hub, signed_in.token, signed_in.person.login});
     if (before && before->hub.fingerprint == hub.fingerprint) {
-        revoke({hub, before->token});
+        revoke({hub, before->token}, before->login == signed_in.person.login);
     }
     return signed_in;
 }

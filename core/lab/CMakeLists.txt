@@ -1,3 +1,3 @@
 warproom_library(lab
-  SOURCES device_choice.cpp naming.cpp roster_match.cpp run_ending.cpp throttle.cpp
+  SOURCES device_choice.cpp hardware.cpp naming.cpp roster_match.cpp run_ending.cpp seating.cpp throttle.cpp
   PUBLIC warproom_failure)

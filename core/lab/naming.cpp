@@ -29,6 +29,23 @@ bool is_line(std::string_view text, std::size_t longest) {
     return !text.empty() && text.front() != ' ' && text.back() != ' ' && plain_text(text, longest) == text;
 }
 
+/// The length of the character that starts the text, if a terminal or a label would obey it; else 0. Beside
+/// ASCII's, these are the C1 controls, the line and paragraph separators, and what overrides direction.
+std::size_t control_length(std::string_view text) {
+    const auto starts_within = [text](std::string_view first, std::string_view last) {
+        const std::string_view start = text.substr(0, first.size());
+        return start >= first && start <= last;
+    };
+    if (static_cast<unsigned char>(text.front()) < ' ' || text.front() == '\x7f') {
+        return 1;
+    }
+    if (starts_within("\xc2\x80", "\xc2\x9f")) {
+        return 2;
+    }
+    return starts_within("\xe2\x80\xa8", "\xe2\x80\xae") || starts_within("\xe2\x81\xa6", "\xe2\x81\xa9") ? 3
+                                                                                                          : 0;
+}
+
 void require(bool holds, std::string_view text, const char* role, const char* rule) {
     if (!holds) {
         throw Failure(Cause::bad_input,
@@ -50,7 +67,7 @@ void check_person_name(std::string_view name) {
 
 void check_machine_name(std::string_view name) {
     require(is_word(name, "._-", longest_name), name, "a machine's name",
-            "`--name` with 1 to 64 letters (a to z), digits and . _ -, starting with a letter or a digit");
+            "a name of 1 to 64 letters (a to z), digits and . _ -, starting with a letter or a digit");
 }
 
 void check_pool_name(std::string_view name) {
@@ -67,6 +84,11 @@ void check_course_name(std::string_view name) {
 void check_section_name(std::string_view name) {
     require(is_line(name, 200), name, "a section's name",
             "one line of 1 to 200 bytes, with no space at either end");
+}
+
+void check_room_name(std::string_view name) {
+    require(name.empty() || is_line(name, longest_name), name, "a room's name",
+            "one line of up to 64 bytes, with no space at either end");
 }
 
 void check_email(std::string_view email) {
@@ -119,8 +141,12 @@ std::string plain_text(std::string_view text, std::size_t longest) {
     while (size > 0 && size < text.size() && continues_character(text[size])) {
         --size;
     }
-    std::string plain(text.substr(0, size));
-    std::ranges::replace_if(plain, [](unsigned char byte) { return byte < ' ' || byte == 0x7f; }, ' ');
+    std::string plain;
+    for (text = text.substr(0, size); !text.empty();) {
+        const std::size_t control = control_length(text);
+        plain += control == 0 ? text.front() : ' ';
+        text.remove_prefix(std::max<std::size_t>(control, 1));
+    }
     return plain;
 }
 

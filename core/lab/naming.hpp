@@ -13,6 +13,8 @@ void check_machine_name(std::string_view name);
 void check_pool_name(std::string_view name);
 void check_course_name(std::string_view name);
 void check_section_name(std::string_view name);
+/// It may be empty, for a lab with one room.
+void check_room_name(std::string_view name);
 void check_email(std::string_view email);
 void check_student_id(std::string_view id);
 inline constexpr std::size_t longest_password = 256;

@@ -18,6 +18,7 @@
     RECORD(RosterChange, (login, name, section, previous_section, new_person)) \
     RECORD(RosterChanges, (course, new_course, added, kept, moved, dropped)) \
     RECORD(Seat, (room, row, column)) \
+    RECORD(Hardware, (name, board, cards, is_virtual)) \
     RECORD(Machine, (id, name, kind, address, online, last_seen, seated, seat, offline_reason, \
                      failures_in_a_row)) \
     RECORD(DeviceDescription, (key, kind, name, memory_bytes, architecture, processors)) \
@@ -50,11 +51,17 @@
     RECORD(FirstCodes, (course, codes, unused, withheld)) \
     RECORD(CourseList, (courses)) \
     RECORD(AuditLog, (entries)) \
+    RECORD(JoinCode, (id, kind, expires, uses)) \
+    RECORD(JoinCodes, (codes)) \
+    RECORD(SeatChange, (machine, seat)) \
+    RECORD(Delivery, (people)) \
+    RECORD(Messages, (messages)) \
     RECORD(Enrolment, (machine, name, token, key)) \
+    RECORD(CheckedIn, (now, name, enrolment)) \
     RECORD(DeviceState, (description, load, problem)) \
     RECORD(EndOrder, (run, reason)) \
     RECORD(HubTime, (now, end)) \
-    RECORD(BuildTarget, (kind, architectures, description)) \
+    RECORD(BuildTarget, (kind, architectures, description, messages)) \
     RECORD(Runs, (runs)) \
     RECORD(UsagePoint, (time, load)) \
     RECORD(UsageSeries, (device, label, points)) \
@@ -65,11 +72,13 @@
     REQUEST(WhoAmI, (), "") \
     REQUEST(GetLab, (), "") \
     REQUEST(AddPerson, (login, name, role), "name role") \
+    REQUEST(ChangePerson, (id, name, role), "") \
+    REQUEST(RemovePerson, (id), "") \
     REQUEST(MakeSignInCode, (id), "") \
     REQUEST(SignIn, (secret), "") \
     REQUEST(SignInWithPassword, (login, password, keep, voucher), "keep") \
     REQUEST(SignInWithFirstCode, (login, code, password, keep, voucher), "keep") \
-    REQUEST(SignOut, (), "") \
+    REQUEST(SignOut, (staying), "staying") \
     REQUEST(ChangePassword, (current, password, voucher), "current") \
     REQUEST(ResetPassword, (id), "") \
     REQUEST(RevokeTokens, (id), "") \
@@ -82,8 +91,18 @@
     REQUEST(GetAuditLog, (last), "last") \
     REQUEST(ImportRoster, (course, entries, dry_run), "dry_run") \
     REQUEST(MakeJoinCode, (kind), "") \
-    REQUEST(Enrol, (secret, name, kind), "") \
-    REQUEST(Heartbeat, (host, port, devices, runs, leaving), "devices runs leaving") \
+    REQUEST(ListJoinCodes, (), "") \
+    REQUEST(RevokeJoinCode, (id), "") \
+    REQUEST(RenameMachine, (id, name), "") \
+    REQUEST(RemoveMachine, (id), "") \
+    REQUEST(ArrangeSeats, (seats), "") \
+    REQUEST(RaiseHand, (note, voucher), "note") \
+    REQUEST(LowerHand, (id), "") \
+    REQUEST(SendMessage, (text, machines, people), "machines people") \
+    REQUEST(ListMessages, (), "") \
+    REQUEST(Enrol, (secret, name, kind, hardware), "") \
+    REQUEST(CheckIn, (hardware, instance, age_s), "age_s") \
+    REQUEST(Heartbeat, (host, port, devices, runs, leaving, instance), "devices runs leaving") \
     REQUEST(SavePool, (name, devices, rules), "") \
     REQUEST(RemovePool, (id), "") \
     REQUEST(Assign, (person, machine, pool, device, course, section, weekly), "") \

@@ -21,7 +21,10 @@ void require(Database& database, const char* noun, const char* sql, const std::o
 }
 
 void require_device(Database& database, std::optional<DeviceId> id) {
-    require(database, "device", "SELECT 1 FROM devices WHERE id = ?", id);
+    require(
+        database, "device",
+        "SELECT 1 FROM devices JOIN machines ON machines.id = machine WHERE devices.id = ? AND NOT removed",
+        id);
 }
 
 std::vector<DeviceId> members(Database& database, PoolId pool) {
@@ -66,7 +69,8 @@ std::vector<Pool> Store::pools() {
 
 Assignment Store::assign(Assignment assignment) {
     require(*database_, "person", "SELECT 1 FROM people WHERE id = ?", assignment.person);
-    require(*database_, "lab PC", "SELECT 1 FROM machines WHERE id = ? AND kind = 'pc'", assignment.machine);
+    require(*database_, "lab PC", "SELECT 1 FROM machines WHERE NOT removed AND id = ? AND kind = 'pc'",
+            assignment.machine);
     require(*database_, "pool", "SELECT 1 FROM pools WHERE id = ?", assignment.pool);
     require_device(*database_, assignment.device);
     atomically([&] {

@@ -19,6 +19,11 @@ void Store::add_token(const std::string& token, const TokenHolder& holder, Times
                       std::optional<Timestamp> expires) {
     atomically([&] {
         database_->run("DELETE FROM tokens WHERE person = ? AND expires < ?", holder.person, now);
+        // A PC that is wiped at each start gets a token at each. Its first may be in a disk image, and stays.
+        database_->run("DELETE FROM tokens WHERE machine = ?1 AND rowid NOT IN ("
+                       "SELECT min(rowid) FROM tokens WHERE machine = ?1 UNION SELECT * FROM ("
+                       "SELECT rowid FROM tokens WHERE machine = ?1 ORDER BY rowid DESC LIMIT 20))",
+                       holder.machine);
         database_->run("INSERT INTO tokens VALUES (?, ?, ?, ?, ?)", sha256_hex(token), holder, now, expires);
     });
 }
@@ -50,6 +55,12 @@ void Store::revoke_access(PersonId person, const std::string& kept_token) {
     atomically([&] {
         database_->run("DELETE FROM tokens WHERE person = ? AND expires IS NOT NULL AND hash <> ?", person,
                        sha256_hex(kept_token));
+        revoke_codes(person);
+    });
+}
+
+void Store::revoke_codes(PersonId person) {
+    atomically([&] {
         database_->run("DELETE FROM sign_in_codes WHERE person = ?", person);
         database_->run("DELETE FROM first_codes WHERE person = ?", person);
     });
@@ -95,13 +106,27 @@ std::optional<PersonId> Store::spend_sign_in_code(const std::string& secret, Tim
 
 void Store::add_join_code(const std::string& secret, MachineKind kind, Timestamp expires) {
     atomically([&] {
-        database_->run("INSERT INTO join_codes VALUES (?, ?, ?)", sha256_hex(secret), kind, expires);
+        database_->run("INSERT INTO join_codes (hash, kind, expires) VALUES (?, ?, ?)", sha256_hex(secret),
+                       kind, expires);
     });
 }
 
 std::optional<MachineKind> Store::join_code_kind(const std::string& secret, Timestamp now) {
     return database_->one<MachineKind>("SELECT kind FROM join_codes WHERE hash = ? AND expires >= ?",
                                        sha256_hex(secret), now);
+}
+
+void Store::count_join_code_use(const std::string& secret) {
+    database_->run("UPDATE join_codes SET uses = uses + 1 WHERE hash = ?", sha256_hex(secret));
+}
+
+std::vector<api::JoinCode> Store::join_codes(Timestamp now) {
+    return database_->all<api::JoinCode>(
+        "SELECT id, kind, expires, uses FROM join_codes WHERE expires >= ? ORDER BY id", now);
+}
+
+void Store::revoke_join_code(JoinCodeId id) {
+    atomically([&] { database_->run("DELETE FROM join_codes WHERE id = ?", id); });
 }
 
 } // namespace warproom

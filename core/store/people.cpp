@@ -6,12 +6,15 @@
 namespace warproom {
 
 Person Store::add_person(const std::string& login, const std::string& name, Role role) {
-    if (const auto taken = database_->one<std::string>("SELECT login FROM people WHERE login = ?", login)) {
+    if (const auto taken =
+            database_->one<std::string>("SELECT login FROM people WHERE login = ? AND NOT removed", login)) {
         throw Failure(Cause::conflict,
                       "There is already a person with the login '" + *taken + "'. Choose another.");
     }
     Person person{.login = login, .name = name, .role = role};
     atomically([&] {
+        // No login has a space, so this one is free.
+        database_->run("UPDATE people SET login = login || ' (removed ' || id || ')' WHERE login = ?", login);
         person.id = *database_->one<PersonId>(
             "INSERT INTO people (login, name, role) VALUES (?, ?, ?) RETURNING id", login, name, role);
     });
@@ -19,22 +22,25 @@ Person Store::add_person(const std::string& login, const std::string& name, Role
 }
 
 std::vector<Person> Store::people() {
-    return database_->all<Person>("SELECT id, login, name, role FROM people ORDER BY id");
+    return database_->all<Person>("SELECT id, login, name, role FROM people WHERE NOT removed ORDER BY id");
 }
 
 Person Store::person(PersonId id) {
-    if (auto found = database_->one<Person>("SELECT id, login, name, role FROM people WHERE id = ?", id)) {
+    if (auto found = database_->one<Person>(
+            "SELECT id, login, name, role FROM people WHERE id = ? AND NOT removed", id)) {
         return *found;
     }
     throw Failure(Cause::not_found, "There is no person with the id " + std::to_string(number(id)) + ".");
 }
 
 std::optional<Person> Store::find_person(const std::string& login) {
-    return database_->one<Person>("SELECT id, login, name, role FROM people WHERE login = ?", login);
+    return database_->one<Person>("SELECT id, login, name, role FROM people WHERE login = ? AND NOT removed",
+                                  login);
 }
 
 std::vector<KnownPerson> Store::known_people() {
-    return database_->all<KnownPerson>("SELECT id, login, name, role, email, student_id FROM people");
+    return database_->all<KnownPerson>(
+        "SELECT id, login, name, role, email, student_id FROM people WHERE NOT removed");
 }
 
 void Store::describe_person(PersonId id, const RosterEntry& entry) {
@@ -42,6 +48,41 @@ void Store::describe_person(PersonId id, const RosterEntry& entry) {
         database_->run("UPDATE people SET name = coalesce(?, name), email = coalesce(?, email), "
                        "student_id = coalesce(?, student_id) WHERE id = ?",
                        entry.name, entry.email, entry.student_id, id);
+    });
+}
+
+void Store::change_role(PersonId id, Role role) {
+    const auto other_admin = database_->one<PersonId>(
+        "SELECT id FROM people WHERE role = 'admin' AND id <> ? ORDER BY id LIMIT 1", id);
+    const Person before = person(id);
+    if (before.role == Role::admin && role != Role::admin && !other_admin) {
+        throw Failure(Cause::conflict,
+                      "'" + before.login + "' is the lab's last admin. Make someone else an admin first.");
+    }
+    atomically([&] {
+        database_->run("UPDATE people SET role = ? WHERE id = ?", role, id);
+        if (role != Role::admin && other_admin) {
+            database_->run("UPDATE tokens SET person = ? WHERE person = ? AND expires IS NULL", other_admin,
+                           id);
+        }
+        if (role == Role::student) {
+            database_->run("DELETE FROM course_instructors WHERE person = ?", id);
+        }
+    });
+}
+
+void Store::remove_person(PersonId id) {
+    atomically([&] {
+        change_role(id, Role::student);
+        revoke_access(id);
+        for (const char* sql :
+             {"DELETE FROM course_students WHERE person = ?", "DELETE FROM entrusted WHERE person = ?",
+              "DELETE FROM assignments WHERE person = ?", "DELETE FROM hands WHERE person = ?",
+              "DELETE FROM deliveries WHERE person = ?",
+              "UPDATE people SET removed = 1, name = '', password = NULL, email = NULL, student_id = NULL "
+              "WHERE id = ?"}) {
+            database_->run(sql, id);
+        }
     });
 }
 

@@ -185,6 +185,56 @@ CREATE TABLE audit_log (
     subject TEXT NOT NULL
 ) STRICT;
 )sql",
+    R"sql(
+ALTER TABLE people ADD COLUMN removed INTEGER NOT NULL DEFAULT 0;
+
+ALTER TABLE machines ADD COLUMN removed INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE machines ADD COLUMN offline_reason TEXT;
+ALTER TABLE machines ADD COLUMN family INTEGER REFERENCES machines;
+ALTER TABLE machines ADD COLUMN hardware TEXT;
+ALTER TABLE machines ADD COLUMN borrower TEXT;
+CREATE INDEX tokens_by_machine ON tokens (machine);
+
+CREATE TABLE numbered_join_codes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    hash TEXT NOT NULL UNIQUE,
+    kind TEXT NOT NULL,
+    expires REAL NOT NULL,
+    uses INTEGER NOT NULL DEFAULT 0
+) STRICT;
+INSERT INTO numbered_join_codes (hash, kind, expires) SELECT hash, kind, expires FROM join_codes ORDER BY expires;
+DROP TABLE join_codes;
+ALTER TABLE numbered_join_codes RENAME TO join_codes;
+
+CREATE TABLE seats (
+    machine INTEGER PRIMARY KEY REFERENCES machines,
+    room TEXT NOT NULL,
+    seat_row INTEGER NOT NULL,
+    seat_column INTEGER NOT NULL,
+    UNIQUE (room, seat_row, seat_column)
+) STRICT;
+
+CREATE TABLE hands (
+    person INTEGER PRIMARY KEY REFERENCES people,
+    machine INTEGER REFERENCES machines,
+    note TEXT NOT NULL,
+    since REAL NOT NULL
+) STRICT;
+
+CREATE TABLE messages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    time REAL NOT NULL,
+    sender TEXT NOT NULL,
+    text TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE deliveries (
+    person INTEGER NOT NULL REFERENCES people,
+    message INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
+    PRIMARY KEY (person, message)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX deliveries_by_message ON deliveries (message);
+)sql",
 };
 
 /// How many migrations the file has had. Only reads it.

@@ -18,6 +18,16 @@ struct EnrolledMachine {
     Machine machine;
     std::optional<int> port; ///< of its node
     SecretKey key{};
+    MachineId family{}; ///< the first machine of the disk image that it came from; often itself
+    std::optional<Hardware> hardware;
+    std::optional<Hardware> borrower; ///< see Relative
+    bool removed = false;
+};
+
+struct Sample {
+    DeviceId device{};
+    Timestamp time = 0;
+    DeviceLoad load;
 };
 
 /// Whose token it is: exactly one of the two.
@@ -76,6 +86,11 @@ public:
     std::vector<KnownPerson> known_people();
     /// Takes the name, email and student id, of those that the entry has.
     void describe_person(PersonId id, const RosterEntry& entry);
+    /// One who becomes a student teaches no more. If the hub's own home is theirs and they are no admin, it
+    /// passes to one. conflict if no admin would be left.
+    void change_role(PersonId id, Role role);
+    /// Only their runs stay, and none of the calls here finds them again. As `change_role` for an admin.
+    void remove_person(PersonId id);
 
     std::vector<Course> courses();
     /// not_found
@@ -114,6 +129,7 @@ public:
     bool revoke_token(const std::string& token);
     /// Their codes, and their tokens but for this one and the home's.
     void revoke_access(PersonId person, const std::string& kept_token = {});
+    void revoke_codes(PersonId person);
     std::optional<std::string> password_hash(PersonId person);
     void save_password_hash(PersonId person, const std::optional<std::string>& hash);
     /// Replaces that person's earlier first code.
@@ -128,16 +144,41 @@ public:
     void add_join_code(const std::string& secret, MachineKind kind, Timestamp expires);
     /// Empty if it is unknown or expired.
     std::optional<MachineKind> join_code_kind(const std::string& secret, Timestamp now);
+    void count_join_code_use(const std::string& secret);
+    /// Those that still work, oldest first.
+    std::vector<api::JoinCode> join_codes(Timestamp now);
+    void revoke_join_code(JoinCodeId id);
 
     /// A name that is taken gets a number.
     EnrolledMachine add_machine(const std::string& name, MachineKind kind, const SecretKey& key);
+    /// Removed ones too.
     std::vector<EnrolledMachine> machines();
-    /// Its address, port, seat and when it was last seen.
-    void save_presence(const EnrolledMachine& enrolled);
+    /// With its devices' labels. conflict if the name is taken.
+    void rename_machine(MachineId id, const std::string& name);
+    /// Its tokens, seat and assignments go, and its devices leave their pools. Its runs stay.
+    void remove_machine(MachineId id);
+    /// Its family, hardware and borrower.
+    void save_identity(const EnrolledMachine& enrolled);
+    /// Their addresses and ports, who is seated, and when and how they were last seen; and these samples.
+    void save_presence(const std::vector<const EnrolledMachine*>& machines,
+                       const std::vector<Sample>& samples);
     /// Adds and labels it, or updates the one with this key.
     Device save_device(MachineId machine, const DeviceDescription& description);
     /// All offline and idle: that is not stored.
     std::vector<Device> devices();
+
+    /// All or nothing. No two may end up on one seat.
+    void save_seats(const std::vector<api::SeatChange>& changes);
+    /// One that is up already keeps its time.
+    void raise_hand(const RaisedHand& hand);
+    /// False if it was not up.
+    bool lower_hand(PersonId person);
+    /// The longest raised first.
+    std::vector<RaisedHand> hands();
+    /// Gives it the next id, and drops those from before `keep_since`.
+    void add_message(const Message& message, const std::vector<PersonId>& people, Timestamp keep_since);
+    /// The newest that many, oldest first.
+    std::vector<Message> messages(PersonId person, Timestamp since, int last);
 
     /// Makes it, or replaces the devices of the one with this name. not_found for an unknown device.
     Pool save_pool(const std::string& name, const std::vector<DeviceId>& devices);

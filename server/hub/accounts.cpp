@@ -29,8 +29,8 @@ const std::string& chosen_hash(const PasswordResult& result) {
 
 } // namespace
 
-Accounts::Accounts(Store& store, const Fleet& fleet, HubAddress address, PasswordQueue::Post post)
-    : store_(store), fleet_(fleet), address_(std::move(address)), passwords_(std::move(post)) {}
+Accounts::Accounts(Store& store, Fleet& fleet, Room& room, HubAddress address, PasswordQueue::Post post)
+    : store_(store), fleet_(fleet), room_(room), address_(std::move(address)), passwords_(std::move(post)) {}
 
 void Accounts::identify(Caller& caller) {
     const auto holder = store_.token_holder(caller.token, time_now());
@@ -67,6 +67,13 @@ api::SignedIn Accounts::issue_token(const Person& person, double lifetime_s) {
     return signed_in;
 }
 
+/// The voucher was checked before the wait for the hash.
+void Accounts::seat(const Person& person, const std::optional<std::string>& voucher) {
+    if (const auto pc = fleet_.vouched_pc(voucher, 0)) {
+        fleet_.seat(*pc, person.login);
+    }
+}
+
 api::SignedIn Accounts::handle(const api::SignIn& request, const Caller&) {
     if (store_.join_code_kind(request.secret, time_now())) {
         throw Failure(Cause::not_signed_in, "This code enrols a machine. Ask your admin for a sign-in code.");
@@ -88,7 +95,8 @@ AfterHashing<api::SignedIn> Accounts::handle(const api::SignInWithPassword& requ
     const std::string source = admit(request.login, request.voucher, caller);
     const auto person = store_.find_person(request.login);
     const auto hash = person ? store_.password_hash(person->id) : std::nullopt;
-    const auto finish = [this, person, hash, source, keep = request.keep](const PasswordResult& result) {
+    const auto finish = [this, person, hash, source, keep = request.keep,
+                         voucher = request.voucher](const PasswordResult& result) {
         // It may have been reset while it was being checked.
         if (!result.matches || store_.password_hash(person->id) != hash) {
             throw Failure(
@@ -97,7 +105,9 @@ AfterHashing<api::SignedIn> Accounts::handle(const api::SignInWithPassword& requ
                 "first code; if you have forgotten it, ask your instructor to reset it.");
         }
         throttle_.forgive(person->login, source);
-        return issue_token(*person, token_seconds(keep));
+        api::SignedIn signed_in = issue_token(store_.person(person->id), token_seconds(keep));
+        seat(*person, voucher);
+        return signed_in;
     };
     return {{.source = source, .given = request.password.substr(0, longest_password + 1), .hash = hash},
             finish};
@@ -108,8 +118,8 @@ AfterHashing<api::SignedIn> Accounts::handle(const api::SignInWithFirstCode& req
     check_password(request.password, request.login);
     const std::string source = admit(request.login, request.voucher, caller);
     // The code is looked at only after the hash, so a guess at it costs as much as one at a password.
-    const auto finish = [this, code, source, caller, login = request.login,
-                         keep = request.keep](const PasswordResult& result) {
+    const auto finish = [this, code, source, caller, login = request.login, keep = request.keep,
+                         voucher = request.voucher](const PasswordResult& result) {
         Caller owner = caller;
         owner.person = store_.find_person(login);
         api::SignedIn signed_in;
@@ -125,6 +135,7 @@ AfterHashing<api::SignedIn> Accounts::handle(const api::SignInWithFirstCode& req
             return owner.person->login;
         });
         throttle_.forgive(login, source);
+        seat(signed_in.person, voucher);
         return signed_in;
     };
     return {{.source = source, .chosen = request.password}, finish};
@@ -155,11 +166,14 @@ AfterHashing<api::Done> Accounts::handle(const api::ChangePassword& request, con
     return {{source, given, hash, request.password}, finish};
 }
 
-api::Done Accounts::handle(const api::SignOut&, const Caller& caller) {
+api::Done Accounts::handle(const api::SignOut& request, const Caller& caller) {
     if (!store_.revoke_token(caller.token)) {
         throw Failure(Cause::forbidden,
                       "This is the hub's own home, which stays signed in so that the lab always "
                       "has an admin. To be someone else, set WARPROOM_HOME to another folder.");
+    }
+    if (!request.staying) {
+        room_.see_out(*caller.person);
     }
     return {};
 }
@@ -230,6 +244,7 @@ api::Done Accounts::handle(const api::RevokeTokens& request, const Caller& calle
         store_.revoke_access(person.id);
         return person.login;
     });
+    room_.see_out(person);
     return {};
 }
 

@@ -3,8 +3,8 @@
 #include "core/lab/throttle.hpp"
 #include "core/protocol/invitation.hpp"
 #include "server/hub/caller.hpp"
-#include "server/hub/fleet.hpp"
 #include "server/hub/password_queue.hpp"
+#include "server/hub/room.hpp"
 
 namespace warproom {
 
@@ -18,7 +18,7 @@ struct AfterHashing {
 /// The routes by which people get into their accounts and out of them.
 class Accounts {
 public:
-    Accounts(Store& store, const Fleet& fleet, HubAddress address, PasswordQueue::Post post);
+    Accounts(Store& store, Fleet& fleet, Room& room, HubAddress address, PasswordQueue::Post post);
 
     PasswordQueue& passwords() { return passwords_; }
     /// Throws Failure (not_signed_in).
@@ -40,10 +40,12 @@ private:
     std::string admit(const std::string& login, const std::optional<std::string>& voucher,
                       const Caller& caller);
     api::SignedIn issue_token(const Person& person, double lifetime_s);
+    void seat(const Person& person, const std::optional<std::string>& voucher);
     api::FirstCode issue_first_code(const Person& person, const std::optional<std::string>& section);
 
     Store& store_;
-    const Fleet& fleet_;
+    Fleet& fleet_;
+    Room& room_;
     HubAddress address_;
     Throttle throttle_;
     PasswordQueue passwords_;

@@ -1,69 +1,17 @@
+// Who is in the fleet, and who sits at it. heartbeats.cpp has what machines say of themselves.
+
 #include "server/hub/fleet.hpp"
 
-#include "core/lab/naming.hpp"
 #include "core/protocol/voucher.hpp"
 #include "server/hub/clocks.hpp"
 #include "server/hub/log.hpp"
 
 #include <algorithm>
-#include <set>
 
 namespace warproom {
-namespace {
-
-constexpr std::size_t most_devices = 64;
-constexpr double pc_saving_seconds = 60;
 
 std::string title(const Machine& machine) {
     return (machine.kind == MachineKind::server ? "GPU server '" : "Lab PC '") + machine.name + "'";
-}
-
-void require(bool holds, const char* complaint) {
-    if (!holds) {
-        throw Failure(Cause::bad_input, complaint);
-    }
-}
-
-void check_heartbeat(const api::Heartbeat& heartbeat, MachineKind kind) {
-    require(heartbeat.devices.empty() || kind == MachineKind::server,
-            "A lab PC cannot offer devices. Enrol it as a GPU server with `warproom node --join CODE`.");
-    require(heartbeat.port ? *heartbeat.port > 0 && *heartbeat.port < 65536 : heartbeat.devices.empty(),
-            "The field 'port' must be the node's port, from 1 to 65535.");
-    require(heartbeat.devices.size() <= most_devices, "A GPU server may offer at most 64 devices.");
-    if (heartbeat.host) {
-        check_host(*heartbeat.host);
-    }
-    std::set<std::string> keys;
-    for (const auto& [description, load, problem] : heartbeat.devices) {
-        require(!description.key.empty() && plain_text(description.key, 200) == description.key &&
-                    keys.insert(description.key).second,
-                "Each device needs a 'key' of its own, of 1 to 200 bytes.");
-    }
-}
-
-auto fields_of(const DeviceDescription& device) {
-    return std::tie(device.name, device.memory_bytes, device.architecture, device.processors);
-}
-
-auto fields_of(const DeviceLoad& load) {
-    return std::tie(load.busy, load.memory_used_bytes, load.temperature_c);
-}
-
-} // namespace
-
-Fleet::Fleet(Store& store, Announce announce, bool trust_last_seen)
-    : store_(store), announce_(std::move(announce)) {
-    for (EnrolledMachine& enrolled : store_.machines()) {
-        Machine& machine = enrolled.machine;
-        machine.online &= trust_last_seen && time_now() - machine.last_seen.value_or(0) < silence_seconds;
-        machines_[machine.id] = {enrolled, steady_now()};
-    }
-    for (Device& device : store_.devices()) {
-        // A card that was taken out long ago has no recent sample.
-        device.online = machines_.at(device.machine).enrolled.machine.online &&
-                        !store_.usage(device.id, time_now() - silence_seconds, time_now(), 1).empty();
-        devices_[device.id] = device;
-    }
 }
 
 const EnrolledMachine* Fleet::find(MachineId id) const {
@@ -71,11 +19,22 @@ const EnrolledMachine* Fleet::find(MachineId id) const {
     return found == machines_.end() ? nullptr : &found->second.enrolled;
 }
 
+const EnrolledMachine& Fleet::get(MachineId id) const {
+    const EnrolledMachine* found = find(id);
+    if (found == nullptr || found->removed) {
+        throw Failure(Cause::not_found, "There is no machine with the id " + std::to_string(number(id)) +
+                                            ". It may have just been removed; look at the lab again.");
+    }
+    return *found;
+}
+
 std::vector<Machine> Fleet::machines() const {
     std::vector<Machine> all;
     all.reserve(machines_.size());
     for (const auto& [id, presence] : machines_) {
-        all.push_back(presence.enrolled.machine);
+        if (!presence.enrolled.removed) {
+            all.push_back(presence.enrolled.machine);
+        }
     }
     return all;
 }
@@ -89,136 +48,147 @@ std::vector<Device> Fleet::devices() const {
     return all;
 }
 
+std::vector<Relative> Fleet::family_of(MachineId id, const std::string& instance, double age_s) const {
+    const auto relative = [&](const Presence& presence) {
+        const EnrolledMachine& enrolled = presence.enrolled;
+        const double silence = steady_now() - presence.heard;
+        const bool is_free =
+            presence.instance.empty() || presence.instance == instance || silence > silence_seconds;
+        // One that has spoken during the newcomer's life cannot be the newcomer's former self.
+        const auto use = is_free           ? Relative::Use::free
+                         : silence < age_s ? Relative::Use::taken
+                                           : Relative::Use::unsure;
+        return Relative{enrolled.machine.id, enrolled.hardware, enrolled.borrower, use};
+    };
+    const Presence& own = machines_.at(id);
+    std::vector<Relative> family{relative(own)};
+    for (const auto& [other, presence] : machines_) {
+        if (other != id && presence.enrolled.family == own.enrolled.family && !presence.enrolled.removed) {
+            family.push_back(relative(presence));
+        }
+    }
+    return family;
+}
+
 void Fleet::add(const EnrolledMachine& enrolled) {
-    if (machines_.try_emplace(enrolled.machine.id, Presence{enrolled}).second) {
+    if (const auto [entry, is_new] = machines_.try_emplace(enrolled.machine.id, Presence{enrolled}); is_new) {
+        entry->second.enrolled.machine.offline_reason = "It has enrolled, and sent no heartbeat yet.";
         log_info(title(enrolled.machine) + " has enrolled.");
-        announce_(api::Change::lab);
+        change(entry->second);
     }
 }
 
-std::vector<DeviceId> Fleet::hear(MachineId id, const api::Heartbeat& heartbeat,
-                                  const std::string& peer_address) {
+void Fleet::update_identity(const EnrolledMachine& enrolled) {
+    EnrolledMachine& known = machines_.at(enrolled.machine.id).enrolled;
+    known.hardware = enrolled.hardware;
+    known.borrower = enrolled.borrower;
+}
+
+void Fleet::rename(MachineId id, const std::string& name) {
     Presence& presence = machines_.at(id);
-    Machine& machine = presence.enrolled.machine;
-    if (heartbeat.leaving) {
-        machine.last_seen = time_now();
-        log_info(title(machine) + " has stopped.");
-        go_offline(presence);
-        return {};
+    presence.enrolled.machine.name = name;
+    for (const DeviceId device : presence.devices) {
+        std::string& label = devices_.at(device).label;
+        label.replace(0, label.find('/'), name);
     }
-    check_heartbeat(heartbeat, machine.kind);
-    std::vector<DeviceId> added = hear_devices(id, heartbeat.devices);
-
-    const std::string& address = heartbeat.host ? *heartbeat.host : peer_address;
-    const bool changed = !machine.online || machine.address != address;
-    machine.online = true;
-    machine.address = address;
-    machine.last_seen = time_now();
-    presence.enrolled.port = heartbeat.port;
-    presence.heard = steady_now();
-    if (changed) {
-        log_info(title(machine) + " is online at " + address + ".");
-        announce_(api::Change::lab);
-    }
-    // A thousand PCs would otherwise write five hundred times a second.
-    if (changed || machine.kind == MachineKind::server ||
-        presence.heard - presence.saved > pc_saving_seconds) {
-        save(presence);
-    }
-    return added;
+    announce_(api::Change::lab);
 }
 
-std::vector<DeviceId> Fleet::hear_devices(MachineId id, const std::vector<api::DeviceState>& states) {
-    std::vector<DeviceId> added;
-    std::set<DeviceId> present;
-    bool changed = false;
-    for (auto [description, load, problem] : states) {
-        description.name = plain_text(description.name, 200);
-        if (load.busy) {
-            load.busy = std::clamp(*load.busy, 0.0, 1.0);
-        }
-        auto known = std::ranges::find_if(devices_, [id, &key = description.key](const auto& entry) {
-            return entry.second.machine == id && entry.second.description.key == key;
-        });
-        if (known == devices_.end() || fields_of(known->second.description) != fields_of(description)) {
-            const Device saved = store_.save_device(id, description);
-            if (known == devices_.end()) {
-                log_info("Found " + saved.label + " (" + description.name + ").");
-                added.push_back(saved.id);
-            }
-            known = devices_.insert_or_assign(saved.id, saved).first;
-        }
-        Device& device = known->second;
-        changed |= !device.online || fields_of(device.load) != fields_of(load);
-        device.online = true;
-        device.load = load;
-        present.insert(device.id);
-        keep_if_possible([&] { store_.add_sample(device.id, time_now(), device.load); });
-        announce_(api::Change::utilisation);
+void Fleet::remove(MachineId id) {
+    Presence& presence = machines_.at(id);
+    go_offline(presence, "It was removed from the lab.");
+    presence.enrolled.removed = true;
+    presence.enrolled.machine.seat.reset();
+    for (const DeviceId device : std::exchange(presence.devices, {})) {
+        devices_.erase(device);
     }
-    for (auto& [device_id, device] : devices_) {
-        if (device.machine == id && device.online && !present.contains(device_id)) {
-            log_warning(device.label + " is no longer offered by its node.");
-            device.online = false;
-            device.load = {};
-            changed = true;
-        }
+}
+
+void Fleet::arrange(const std::vector<api::SeatChange>& changes) {
+    for (const auto& [id, seat] : changes) {
+        machines_.at(id).enrolled.machine.seat = seat;
     }
-    if (changed) {
-        announce_(api::Change::lab);
-    }
-    return added;
+    announce_(api::Change::lab);
 }
 
 std::optional<MachineId> Fleet::vouched_pc(const std::optional<std::string>& voucher, Timestamp now) const {
+    if (!voucher) {
+        return std::nullopt;
+    }
     const auto key_of = [this](MachineId id) {
         const EnrolledMachine* pc = find(id);
         return pc != nullptr && pc->machine.kind == MachineKind::pc ? std::optional(pc->key) : std::nullopt;
     };
-    return voucher ? std::optional(open_voucher(*voucher, key_of, now).machine) : std::nullopt;
+    const Voucher opened = open_voucher(*voucher, key_of, 0);
+    if (find(opened.machine)->removed) {
+        return std::nullopt;
+    }
+    if (now > opened.expires) {
+        open_voucher(*voucher, key_of, time_at(opened.machine)); // it may be the hub's clock that has jumped
+    }
+    return opened.machine;
+}
+
+Timestamp Fleet::time_at(MachineId id) const {
+    const Presence& presence = machines_.at(id);
+    return presence.told && presence.enrolled.machine.online
+               ? *presence.told + (steady_now() - presence.heard)
+               : time_now();
 }
 
 void Fleet::seat(MachineId id, const std::string& login) {
     Presence& presence = machines_.at(id);
-    if (std::exchange(presence.enrolled.machine.seated, login) != login) {
-        save(presence);
-        announce_(api::Change::lab);
+    presence.used = steady_now();
+    presence.away.reset();
+    if (presence.enrolled.machine.seated != login) {
+        presence.enrolled.machine.seated = login;
+        change(presence);
     }
 }
 
-void Fleet::notice_silence() {
+void Fleet::unseat(const std::string& login) {
     for (auto& [id, presence] : machines_) {
-        if (presence.enrolled.machine.online && steady_now() - presence.heard > silence_seconds) {
-            log_warning(title(presence.enrolled.machine) + " is offline: its heartbeats have stopped.");
-            go_offline(presence);
+        if (presence.away == login) {
+            presence.away.reset();
+        }
+        if (presence.enrolled.machine.seated == login) {
+            presence.enrolled.machine.seated.reset();
+            change(presence);
         }
     }
 }
 
-void Fleet::go_offline(Presence& presence) {
-    Machine& machine = presence.enrolled.machine;
-    machine.online = false;
-    machine.seated.reset();
-    for (auto& [id, device] : devices_) {
-        if (device.machine == machine.id) {
-            device.online = false;
-            device.load = {};
+void Fleet::unseat_idle(double seconds) {
+    const double cutoff = steady_now() - seconds;
+    for (auto& [id, presence] : machines_) {
+        if (presence.used < cutoff) {
+            presence.away.reset();
+            if (std::exchange(presence.enrolled.machine.seated, std::nullopt)) {
+                change(presence);
+            }
         }
     }
-    save(presence);
+}
+
+void Fleet::change(const Presence& presence) {
+    unsaved_.insert(presence.enrolled.machine.id);
     announce_(api::Change::lab);
 }
 
-void Fleet::save(Presence& presence) {
-    presence.saved = steady_now();
-    keep_if_possible([&] { store_.save_presence(presence.enrolled); });
-}
-
-// A full disk must not take the lab offline, nor fill the log.
-void Fleet::keep_if_possible(const std::function<void()>& write) {
+void Fleet::save() noexcept {
+    if (unsaved_.empty() && samples_.empty()) {
+        return;
+    }
+    // A full disk must not take the lab offline, nor fill the log or the memory.
     try {
-        write();
-    } catch (const Failure& failure) {
+        std::vector<const EnrolledMachine*> changed;
+        for (const MachineId id : unsaved_) {
+            machines_.at(id).saved = steady_now();
+            changed.push_back(find(id));
+        }
+        store_.save_presence(changed, std::exchange(samples_, {}));
+        unsaved_.clear();
+    } catch (const std::exception& failure) {
         if (steady_now() > quiet_until_) {
             log_warning(failure.what());
             quiet_until_ = steady_now() + 60;

@@ -39,20 +39,24 @@ void keep_within_reach(api::Lab& lab, Role role) {
 Hub::Hub(Store& store, HubSettings settings, const HubOutlets& outlets)
     : store_(store), settings_(std::move(settings)), announce_(outlets.announce),
       fleet_(store, announce_, !settings_.embedded),
+      room_(store, fleet_, outlets.announce_to, settings_.seat_seconds),
       runs_(store, announce_,
-            [&store, tell = outlets.announce_to](PersonId owner) {
+            [this, &store, tell = outlets.announce_to](PersonId owner) {
+                room_.notice_runs_of(owner);
                 tell(api::Change::runs, store.people_who_reach(owner));
             }),
-      courses_(store, announce_), accounts_(store, fleet_, settings_.address, outlets.post),
-      people_(store, announce_), machines_(store, fleet_, settings_.address, settings_.embedded) {}
+      courses_(store, announce_), accounts_(store, fleet_, room_, settings_.address, outlets.post),
+      people_(store, room_, announce_),
+      machines_(store, fleet_, announce_, settings_.address, settings_.embedded) {}
 
 void Hub::tick() noexcept {
-    fleet_.notice_silence();
+    fleet_.tick();
     if (steady_now() < next_tick_) {
         return;
     }
     try {
         runs_.give_up_lost_runs(fleet_);
+        room_.tick();
         if (steady_now() >= next_thinning_) {
             store_.thin_samples(time_now() - fine_sample_seconds);
             next_thinning_ = steady_now() + 3600;
@@ -79,6 +83,7 @@ api::Lab Hub::handle(const api::GetLab&, const Caller& caller) {
     if (!caller.is_admin()) {
         keep_within_reach(lab, caller.person->role);
     }
+    room_.complete(lab, caller);
     return lab;
 }
 

@@ -13,13 +13,13 @@ struct HubSettings {
     HubAddress address; ///< as codes give it
     bool embedded = false;
     int ticket_seconds = 60;
+    int seat_seconds = 7200;
 };
 
 /// How the hub reaches those who are connected to it.
 struct HubOutlets {
     Announce announce;
-    /// Tells these people alone.
-    std::function<void(api::Change, const std::vector<PersonId>&)> announce_to;
+    AnnounceTo announce_to;
     PasswordQueue::Post post;
 };
 
@@ -32,6 +32,7 @@ public:
     Courses& courses() { return courses_; }
     People& people() { return people_; }
     Machines& machines() { return machines_; }
+    Room& room() { return room_; }
 
     api::Identity handle(const api::WhoAmI& request, const Caller& caller) const;
     api::Lab handle(const api::GetLab& request, const Caller& caller);
@@ -64,6 +65,7 @@ private:
     HubSettings settings_;
     Announce announce_;
     Fleet fleet_;
+    Room room_;
     RunBook runs_;
     Courses courses_;
     Accounts accounts_;

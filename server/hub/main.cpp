@@ -28,6 +28,10 @@ int main(int argc, char** argv) try {
                    "How long a program has to reach its GPU server (default: 60)")
         ->check(CLI::Range(1, 3600))
         ->option_text("N");
+    app.add_option("--seat-seconds", options.seat_seconds,
+                   "How long someone who does nothing stays seated, or a hand raised (default: 7200)")
+        ->check(CLI::Range(1, 7 * 24 * 3600))
+        ->option_text("N");
     app.add_flag("--embedded", options.embedded, "Serve one person's own lab, on a free port of loopback");
     try {
         app.parse(argc, argv);

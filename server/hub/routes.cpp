@@ -41,6 +41,8 @@ auto handle(Hub& hub, const Request& request, const Caller& caller) {
         return hub.people().handle(request, caller);
     } else if constexpr (requires { hub.machines().handle(request, caller); }) {
         return hub.machines().handle(request, caller);
+    } else if constexpr (requires { hub.room().handle(request, caller); }) {
+        return hub.room().handle(request, caller);
     } else {
         return hub.handle(request, caller);
     }
@@ -75,6 +77,7 @@ constexpr std::array routes{
     route<api::SignInWithPassword>(Least::nobody),
     route<api::SignInWithFirstCode>(Least::nobody),
     route<api::Enrol>(Least::nobody),
+    route<api::CheckIn>(Least::machine),
     route<api::Heartbeat>(Least::machine),
     route<api::ReportRun>(Least::token_holder),
     route<api::WhoAmI>(Least::student),
@@ -87,6 +90,9 @@ constexpr std::array routes{
     route<api::SignOut>(Least::student),
     route<api::ChangePassword>(Least::student),
     route<api::RevokeTokens>(Least::student),
+    route<api::RaiseHand>(Least::student),
+    route<api::LowerHand>(Least::student),
+    route<api::ListMessages>(Least::student),
     route<api::ListCourses>(Least::student),
     route<api::Assign>(Least::instructor),
     route<api::Unassign>(Least::instructor),
@@ -96,7 +102,15 @@ constexpr std::array routes{
     route<api::ImportRoster>(Least::instructor),
     route<api::PlaceStudent>(Least::instructor),
     route<api::DropStudent>(Least::instructor),
+    route<api::ArrangeSeats>(Least::instructor),
+    route<api::SendMessage>(Least::instructor),
     route<api::AddPerson>(Least::admin),
+    route<api::ChangePerson>(Least::admin),
+    route<api::RemovePerson>(Least::admin),
+    route<api::RenameMachine>(Least::admin),
+    route<api::RemoveMachine>(Least::admin),
+    route<api::ListJoinCodes>(Least::admin),
+    route<api::RevokeJoinCode>(Least::admin),
     route<api::SaveCourse>(Least::admin),
     route<api::RemoveCourse>(Least::admin),
     route<api::GetAuditLog>(Least::admin),

@@ -48,7 +48,8 @@ Offer Hub::offer_for(const Person& person, std::optional<MachineId> machine, Dev
 api::BuildTarget Hub::handle(const api::GetBuildTarget& request, const Caller& caller) {
     const Offer offer =
         offer_for(*caller.person, fleet_.vouched_pc(request.voucher, time_now()), request.device);
-    return {offer.kind, offer.architectures, offer.description};
+    return {offer.kind, offer.architectures, offer.description,
+            room_.handle(api::ListMessages{}, caller).messages};
 }
 
 Admission Hub::handle(const api::StartRun& request, const Caller& caller) {
@@ -57,7 +58,7 @@ Admission Hub::handle(const api::StartRun& request, const Caller& caller) {
     const Offer offer = offer_for(*caller.person, run.machine, request.device);
     const Device& device = least_busy(offer);
     run.device = device.id;
-    run.ticket_expires = time_now() + settings_.ticket_seconds;
+    run.ticket_expires = std::max(time_now(), fleet_.time_at(device.machine)) + settings_.ticket_seconds;
     const RunId id = runs_.start(run, device.machine);
 
     const EnrolledMachine& server = *fleet_.find(device.machine);
@@ -103,6 +104,7 @@ api::Utilisation Hub::handle(const api::GetUtilisation& request, const Caller&) 
             "The field 'last_s' must be from 1 s to ten years.");
     require(request.points >= 1 && request.points <= most_points,
             "The field 'points' must be from 1 to 2000.");
+    fleet_.save();
     api::Utilisation usage = plan_steps(time_now(), request.last_s, request.points);
     for (const Device& device : fleet_.devices()) {
         usage.series.push_back(

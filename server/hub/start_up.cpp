@@ -8,8 +8,6 @@
 #include "server/hub/log.hpp"
 #include "server/hub/routes.hpp"
 
-#include <algorithm>
-
 namespace warproom {
 namespace {
 
@@ -69,15 +67,23 @@ bool sign_home_in(const Home& home, Store& store, const HubAddress& address, con
 }
 
 /// Someone else may have signed in here and out again, and the admin may have no other way in.
-void sign_home_in_if_empty(const Home& home, Store& store, const HubAddress& address,
-                           const Person& admin) noexcept {
+void sign_home_in_if_empty(const Home& home, Store& store, const HubAddress& address) noexcept {
     try {
         if (exists(home.settings_folder()) && !exists(sign_in_file(home))) {
-            sign_home_in(home, store, address, admin);
+            sign_home_in(home, store, address, first_admin(store));
         }
     } catch (const std::exception& failure) {
         log_warning(failure.what());
     }
+}
+
+/// A hub that starts before its network does still gives codes the address that it had last.
+std::string lasting_address(Store& store) {
+    const std::string address = outward_address();
+    if (!is_loopback(address)) {
+        store.save_setting("outward_address", address);
+    }
+    return store.setting("outward_address").value_or(address);
 }
 
 void warn_of_move(Store& store, const HubAddress& address) {
@@ -91,14 +97,13 @@ void warn_of_move(Store& store, const HubAddress& address) {
     store.save_setting("address", now);
 }
 
-/// A code is logged only while the lab lacks that kind of machine, so that old logs hold no live secret.
-void explain_enrolment(Hub& hub, Store& store) {
-    const std::vector<EnrolledMachine> machines = store.machines();
+/// Codes are logged at the first start alone, so that later logs hold no secret.
+void explain_enrolment(Hub& hub, bool is_first_start) {
     for (const MachineKind kind : {MachineKind::server, MachineKind::pc}) {
         const bool server = kind == MachineKind::server;
         const std::string title = server ? "GPU server" : "lab PC";
-        if (std::ranges::any_of(machines, [kind](const auto& known) { return known.machine.kind == kind; })) {
-            log_info("To enrol another " + title + ", get a code with `warproom machine join-code " +
+        if (!is_first_start) {
+            log_info("To enrol a " + title + ", get a code with `warproom machine join-code " +
                      to_string(kind) + "`.");
         } else {
             log_info("To enrol a " + title + ", run this on it within 7 days:\n    warproom " +
@@ -123,16 +128,17 @@ void run_hub(const HubOptions& options, const std::function<void(const std::stri
     Store store(folder / "hub.sqlite");
     const Certificate certificate = load_certificate(folder);
     HttpsServer server(listen, options.port.value_or(options.embedded ? 0 : api::default_port), certificate);
+    const bool is_first_start = store.setting("lab") != "real";
     check_kind_of_lab(store, options.embedded);
 
     const HubAddress own{is_wildcard(listen) ? loopback : listen, server.port(), certificate.fingerprint};
     HubAddress advertised = own;
-    advertised.host = options.advertise.value_or(is_wildcard(listen) ? outward_address() : listen);
+    advertised.host = options.advertise.value_or(is_wildcard(listen) ? lasting_address(store) : listen);
     const std::string url = url_of(advertised.host, advertised.port);
     log_info("Warproom " WARPROOM_VERSION " hub at " + url + ", with its state in " + folder.string() + ".");
     log_info("Its certificate's fingerprint is " + certificate.fingerprint + ".");
 
-    Hub hub(store, {advertised, options.embedded, options.ticket_seconds},
+    Hub hub(store, {advertised, options.embedded, options.ticket_seconds, options.seat_seconds},
             {[&server](api::Change change) { server.announce(change); },
              [&server](api::Change change, const std::vector<PersonId>& people) {
                  server.announce(change, people);
@@ -145,8 +151,11 @@ void run_hub(const HubOptions& options, const std::function<void(const std::stri
         if (options.embedded) {
             throw Failure(Cause::conflict, left + "Set WARPROOM_HOME to another folder for an embedded lab.");
         }
-        log_warning(left + "To use this hub as '" + admin.login + "', run:\n    warproom login " +
-                    hub.accounts().handle(api::MakeSignInCode{admin.id}, {admin}).code);
+        const api::MakeSignInCode way_in{admin.id};
+        log_warning(left + (is_first_start
+                                ? "To use this hub as '" + admin.login + "', run:\n    warproom login " +
+                                      hub.accounts().handle(way_in, {admin}).code
+                                : "Move it away, and this home is signed in as '" + admin.login + "'."));
     }
     if (options.embedded) {
         std::vector<DeviceId> devices;
@@ -161,14 +170,14 @@ void run_hub(const HubOptions& options, const std::function<void(const std::stri
                      ". If that may change, or other machines "
                      "know it by another, start it with --advertise HOST.");
         }
-        explain_enrolment(hub, store);
+        explain_enrolment(hub, is_first_start);
     }
 
     on_ready(url);
     const auto tick = [&] {
         hub.tick();
         if (!options.embedded) {
-            sign_home_in_if_empty(home, store, own, admin);
+            sign_home_in_if_empty(home, store, own);
         }
     };
     server.serve([&hub](const Call& call, const AnswerLater& later) { return dispatch(hub, call, later); },

@@ -12,6 +12,7 @@ struct HubOptions {
     std::optional<std::string> advertise;
     bool embedded = false;
     int ticket_seconds = 60;
+    int seat_seconds = 7200;
 };
 
 /// Runs the current home's hub until SIGTERM or SIGINT. `on_ready` gets its URL once it serves.

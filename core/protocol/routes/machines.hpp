@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/lab/hardware.hpp"
 #include "core/lab/records.hpp"
 #include "core/protocol/routes/replies.hpp"
 #include "core/protocol/ticket.hpp"
@@ -50,13 +51,29 @@ struct Enrolment {
     std::string token;
     SecretKey key{}; ///< opens a server's tickets, or seals a PC's vouchers
 };
-/// Needs no token. A name that is taken gets a number.
+/// Needs no token. A name that is taken gets a number, unless it is that of the same hardware, now offline.
 struct Enrol {
     static constexpr std::string_view route = "POST /v1/machines";
     using Reply = Enrolment;
     std::string secret;
     std::string name;
     MachineKind kind = MachineKind::pc;
+    std::optional<Hardware> hardware;
+};
+
+struct CheckedIn {
+    Timestamp now = 0;
+    std::string name;
+    std::optional<Enrolment> enrolment; ///< when the caller is another machine than its token's
+};
+/// With a machine's token, before a service's first heartbeat. The token may have come with a disk image, so
+/// the hub works out which machine this is. conflict means: ask again in a moment.
+struct CheckIn {
+    static constexpr std::string_view route = "POST /v1/check-in";
+    using Reply = CheckedIn;
+    Hardware hardware;
+    std::string instance; ///< no two services that are running share it
+    double age_s = 0;     ///< how long the service has been running
 };
 
 struct DeviceState {
@@ -82,6 +99,7 @@ struct Heartbeat {
     std::vector<DeviceState> devices;
     std::vector<RunId> runs; ///< being served, or with a report still to be delivered
     bool leaving = false;
+    std::optional<std::string> instance; ///< as it checked in. conflict means: check in again
 };
 inline constexpr int heartbeat_seconds = 2;
 

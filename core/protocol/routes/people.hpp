@@ -79,6 +79,7 @@ struct SignInWithFirstCode {
 struct SignOut {
     static constexpr std::string_view route = "POST /v1/sign-out";
     using Reply = Done;
+    bool staying = false; ///< they have just signed in afresh, so they keep their seat and raised hand
 };
 /// Revokes the person's other tokens. One who has no password yet needs no `current`.
 struct ChangePassword {

@@ -41,5 +41,13 @@ struct SendMessage {
     std::vector<MachineId> machines;
     std::vector<PersonId> people;
 };
+struct Messages {
+    std::vector<Message> messages;
+};
+/// Those sent to the caller in the last hour, oldest first.
+struct ListMessages {
+    static constexpr std::string_view route = "GET /v1/messages";
+    using Reply = Messages;
+};
 
 } // namespace warproom::api

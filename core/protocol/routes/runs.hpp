@@ -10,6 +10,7 @@ struct BuildTarget {
     DeviceKind kind = DeviceKind::cuda;
     std::vector<int> architectures; ///< of every GPU that the run might get
     std::string description;        ///< "pool lab-a (NVIDIA H100)", "gpu1/cpu (CPU device)"
+    std::vector<Message> messages;  ///< as ListMessages gives them, so that a run need not ask
 };
 /// What to compile for. Refused as a run would be.
 struct GetBuildTarget {

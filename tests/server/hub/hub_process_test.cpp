@@ -37,8 +37,8 @@ private slots:
         HubClient(code.hub, "").call(api::Enrol{code.secret, "north", MachineKind::server});
         QVERIFY(lab.hub().stop().succeeded());
         lab.hub().start();
-        QVERIFY(!mentions(lab.hub().log(), "node --join"));
-        QVERIFY(mentions(lab.hub().log(), "agent --join warproom:"));
+        QVERIFY(!mentions(lab.hub().log(), "warproom:"));
+        QVERIFY(mentions(lab.hub().log(), "machine join-code pc"));
     }
 
     void refuses_to_start_with_the_reason() {
