@@ -5,7 +5,7 @@ endif()
 warproom_library(same_results SOURCES same_results.cpp)
 
 warproom_program(warproom-bench
-  SOURCES bench_rig.cpp forwarding.cpp loopback_link.cpp main.cpp programs.cpp
+  SOURCES bench_rig.cpp forwarding.cpp loopback_link.cpp main.cpp private_lab.cpp programs.cpp
   PRIVATE warproom_lab_access warproom_same_results warproom_terminal warproom_transport)
 
 configure_file(probes/probe.cu ${WARPROOM_SHARE_DIR}/bench/probe.cu COPYONLY)

@@ -19,6 +19,15 @@ using namespace std::chrono_literals;
 constexpr const char* loopback = "127.0.0.1";
 constexpr int longest_start_ms = 60'000;
 
+void forget_if_ended(std::optional<Process>& process, const char* service) {
+    if (const auto status = process ? process->wait_for(0ms) : std::nullopt) {
+        std::fprintf(stderr, "The %s %s; starting it again.\n", service, status->describe().c_str());
+        process.reset();
+    }
+}
+
+} // namespace
+
 void await_ready(Process& process, const std::string& service) {
     std::string printed = "\n";
     while (printed.find("\nready") == std::string::npos || !printed.ends_with('\n')) {
@@ -34,15 +43,6 @@ void await_ready(Process& process, const std::string& service) {
         printed.append(block, static_cast<std::size_t>(size));
     }
 }
-
-void forget_if_ended(std::optional<Process>& process, const char* service) {
-    if (const auto status = process ? process->wait_for(0ms) : std::nullopt) {
-        std::fprintf(stderr, "The %s %s; starting it again.\n", service, status->describe().c_str());
-        process.reset();
-    }
-}
-
-} // namespace
 
 EmbeddedServices::~EmbeddedServices() {
     // The hub goes last, so that it hears the others leave and gets their last reports.

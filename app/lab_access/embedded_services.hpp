@@ -5,6 +5,9 @@
 
 namespace warproom {
 
+/// Reads a service's output until it says that it is ready. Throws Failure if it does not.
+void await_ready(Process& process, const std::string& service);
+
 /// The embedded lab's hub, node and agent, on loopback. They end with this object, or with this process.
 class EmbeddedServices {
 public:
