@@ -1,5 +1,6 @@
 #include "server/hub/https_server.hpp"
 
+#include "server/hub/door.hpp"
 #include "server/hub/log.hpp"
 
 #include <boost/asio/io_context.hpp>
@@ -13,7 +14,7 @@
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/string_body.hpp>
 
-#include <sys/resource.h>
+#include <netinet/tcp.h>
 
 #include <algorithm>
 #include <set>
@@ -30,23 +31,14 @@ using Duration = std::chrono::milliseconds;
 // One type for every completion, so that each of Asio's operations is compiled once.
 using Completion = std::function<void(error_code, std::size_t)>;
 
-constexpr std::size_t largest_body = 256 * 1024;
-constexpr std::uint32_t largest_header = 8 * 1024;
-constexpr rlim_t most_connections = 4096;
 constexpr Duration first_request_limit = 10s;
+constexpr Duration body_limit = 10s;
+constexpr Duration refusal_limit = 2s;
 constexpr Duration later_answer_limit = 60s;
 constexpr Duration write_limit = 30s;
 constexpr Duration event_spacing = 100ms;
-
-/// Leaves descriptors for the database, however many peers come.
-std::size_t connection_limit() {
-    constexpr rlim_t reserve = 32;
-    rlimit files{};
-    ::getrlimit(RLIMIT_NOFILE, &files);
-    files.rlim_cur = std::min(files.rlim_max, most_connections + reserve);
-    ::setrlimit(RLIMIT_NOFILE, &files);
-    return files.rlim_cur - std::min(files.rlim_cur / 2, reserve);
-}
+/// Each event makes its reader fetch the lab, so students' streams together get at most 50 a second.
+constexpr Duration event_spacing_per_stream = 20ms;
 
 std::string text_of(const tcp::endpoint& endpoint) {
     const auto address = endpoint.address();
@@ -89,12 +81,13 @@ std::optional<Answer> refusal_for(error_code error) {
 } // namespace
 
 struct HttpsServer::Listener {
+    explicit Listener(ConnectionLimits limits) : door(limits) {}
     void accept();
     void keep_time();
 
     // First, because connections that die with `io` take themselves off these.
     std::set<Connection*> streams;
-    std::size_t connections = 0;
+    Door door;
     asio::ssl::context tls{asio::ssl::context::tlsv13_server};
 
     asio::io_context io{1};
@@ -102,7 +95,6 @@ struct HttpsServer::Listener {
     tcp::acceptor acceptor{io};
     asio::steady_timer clock{io};
     bool accepting = false;
-    std::size_t limit = connection_limit();
     std::function<Answer(const Call&, const AnswerLater&)> answer;
     std::function<void()> tick;
 };
@@ -110,22 +102,20 @@ struct HttpsServer::Listener {
 /// Lives for as long as one of its operations is under way.
 class HttpsServer::Connection : public std::enable_shared_from_this<Connection> {
 public:
-    Connection(Listener& listener, tcp::socket socket)
-        : listener_(listener), stream_(std::move(socket), listener.tls), deadline_(listener.io),
-          pause_(listener.io) {
-        ++listener_.connections;
-    }
-    ~Connection() {
-        --listener_.connections;
-        listener_.streams.erase(this);
-    }
+    Connection(Listener& listener, tcp::socket socket, std::string peer_address, Door::Entry entry)
+        : listener_(listener), entry_(std::move(entry)), stream_(std::move(socket), listener.tls),
+          deadline_(listener.io), pause_(listener.io), call_{.peer_address = std::move(peer_address)} {}
+    ~Connection() { listener_.streams.erase(this); }
 
     void start() {
         error_code ignored;
         std::ignore = stream_.next_layer().set_option(tcp::no_delay(true), ignored);
-        call_.peer_address = text_of(stream_.next_layer().remote_endpoint(ignored));
+        // An event stream's writes fit the kernel's buffer for hours after its peer has vanished.
+        const auto unacknowledged_ms = static_cast<unsigned>(write_limit.count());
+        ::setsockopt(stream_.next_layer().native_handle(), IPPROTO_TCP, TCP_USER_TIMEOUT, &unacknowledged_ms,
+                     sizeof unacknowledged_ms);
         call_.local_address = text_of(stream_.next_layer().local_endpoint(ignored));
-        close_after(first_request_limit);
+        close_after(entry_.refusal ? refusal_limit : first_request_limit);
         stream_.async_handshake(asio::ssl::stream_base::server,
                                 [self = shared_from_this()](error_code error) {
                                     if (!error) {
@@ -169,18 +159,41 @@ private:
         asio::async_write(stream_, asio::buffer(outgoing_), then(next));
     }
 
+    Completion when_read(Step next) {
+        return [self = shared_from_this(), next](error_code error, std::size_t) {
+            if (!error) {
+                (*self.*next)();
+            } else if (const auto answer = refusal_for(error)) {
+                self->send(*answer, false);
+            }
+        };
+    }
+
     void read_request() {
         parser_.emplace();
-        parser_->body_limit(largest_body);
-        parser_->header_limit(largest_header);
-        http::async_read(stream_, incoming_, *parser_,
-                         Completion([self = shared_from_this()](error_code error, auto) {
-                             if (!error) {
-                                 self->respond();
-                             } else if (const auto answer = refusal_for(error)) {
-                                 self->send(*answer, false);
-                             }
-                         }));
+        parser_->body_limit(Door::largest_body);
+        parser_->header_limit(Door::largest_header);
+        http::async_read_header(stream_, incoming_, *parser_, when_read(&Connection::read_body));
+    }
+
+    void read_body() {
+        if (entry_.refusal) {
+            send(*entry_.refusal, false);
+            return;
+        }
+        if (parser_->is_done()) {
+            respond();
+            return;
+        }
+        const auto [pass, refused] = listener_.door.admit_body(
+            call_.peer_address, parser_->content_length().value_or(Door::largest_body));
+        if (refused) {
+            send(*refused, false);
+            return;
+        }
+        pass_ = pass;
+        close_after(body_limit);
+        http::async_read(stream_, incoming_, *parser_, when_read(&Connection::respond));
     }
 
     void respond() {
@@ -188,23 +201,39 @@ private:
         call_.http = {std::string(request.method_string()), std::string(request.target()),
                       std::move(request.body())};
         call_.token = bearer_token(request[http::field::authorization]);
-        const bool keep_alive =
-            request.version() == 11 && request.keep_alive() && request.method() != http::verb::head;
-        const Answer answer =
-            listener_.answer(call_, [self = shared_from_this(), keep_alive](const Answer& late) {
-                self->send(late, keep_alive);
-            });
-        call_.http.body = std::string();
+        keep_alive_ = request.version() == 11 && request.keep_alive() && request.method() != http::verb::head;
+        const Answer answer = listener_.answer(
+            call_, [self = shared_from_this()](const Answer& late) { self->send(late, self->keep_alive_); });
+        std::string().swap(call_.http.body);
+        pass_.reset();
+        keep_alive_ = keep_alive_ && answer.known_caller;
         if (answer.comes_later) {
             close_after(later_answer_limit);
         } else if (answer.events_for) {
-            person_ = *answer.events_for;
-            changes_ = {api::Change::lab, api::Change::runs, api::Change::utilisation};
-            listener_.streams.insert(this);
-            write(response_head(answer, false), &Connection::send_changes);
+            start_stream(answer);
         } else {
-            send(answer, keep_alive);
+            send(answer, keep_alive_);
         }
+    }
+
+    void start_stream(const Answer& answer) {
+        const auto [pass, refused] = listener_.door.admit_stream(*answer.events_for);
+        if (refused) {
+            send(*refused, false);
+            return;
+        }
+        pass_ = pass;
+        person_ = *answer.events_for;
+        changes_ = {api::Change::lab, api::Change::runs, api::Change::utilisation};
+        listener_.streams.insert(this);
+        write(response_head(answer, false), &Connection::send_changes);
+        // Its reader has nothing more to say, except by hanging up.
+        stream_.next_layer().async_wait(tcp::socket::wait_read, [weak = weak_from_this()](error_code error) {
+            if (const auto self = weak.lock(); self && !error) {
+                std::ignore = self->stream_.next_layer().close(error);
+                self->pause_.cancel();
+            }
+        });
     }
 
     void send(const Answer& answer, bool keep_alive) {
@@ -213,7 +242,7 @@ private:
     }
 
     void await_request() {
-        outgoing_ = std::string();
+        std::string().swap(outgoing_);
         close_after(api::idle_seconds * 1s);
         read_request();
     }
@@ -222,7 +251,7 @@ private:
     void hang_up() {
         error_code ignored;
         std::ignore = stream_.next_layer().shutdown(tcp::socket::shutdown_send, ignored);
-        close_after(2s);
+        close_after(refusal_limit);
         discard_input();
     }
 
@@ -237,10 +266,14 @@ private:
 
     void send_changes() {
         idle_ = false;
-        if (!listener_.answer(call_, {}).events_for) {
+        const Answer answer = listener_.answer(call_, {});
+        if (!answer.events_for) {
             hang_up();
             return;
         }
+        const auto crowd = static_cast<int>(answer.is_urgent ? 0 : listener_.streams.size());
+        spacing_ = std::clamp<Duration>(crowd * event_spacing_per_stream, event_spacing,
+                                        api::event_pulse_seconds * 1s);
         std::string text = changes_.empty() ? ":\n\n" : "";
         for (const api::Change change : std::exchange(changes_, {})) {
             text += "event: " + to_string(change) + "\ndata: {}\n\n";
@@ -248,14 +281,16 @@ private:
         write(std::move(text), &Connection::space_changes);
     }
 
-    void space_changes() { pause(event_spacing, &Connection::await_change); }
+    void space_changes() { pause(spacing_, &Connection::await_change); }
 
     void await_change() {
         idle_ = changes_.empty();
-        pause(idle_ ? api::event_pulse_seconds * 1s - event_spacing : 0ms, &Connection::send_changes);
+        pause(idle_ ? api::event_pulse_seconds * 1s - spacing_ : 0ms, &Connection::send_changes);
     }
 
     Listener& listener_;
+    Door::Entry entry_;
+    Door::Pass pass_; ///< for the body that is being read, or the event stream
     asio::ssl::stream<tcp::socket> stream_;
     asio::steady_timer deadline_;
     asio::steady_timer pause_;
@@ -265,21 +300,25 @@ private:
     Call call_;
     PersonId person_{};
     std::set<api::Change> changes_;
+    Duration spacing_ = event_spacing;
+    bool keep_alive_ = false;
     bool idle_ = false;
 };
 
 void HttpsServer::Listener::accept() {
     accepting = true;
     acceptor.async_accept([this](error_code error, tcp::socket socket) {
-        if (error || connections >= limit) {
+        if (error) {
             // The next tick tries again; trying at once would spin.
             accepting = false;
-            log_warning("Could not take a connection: " +
-                        (error ? error.message() : std::to_string(limit) + " are open, which is the limit") +
-                        ".");
+            log_warning("Could not take a connection: " + error.message() + ".");
             return;
         }
-        std::make_shared<Connection>(*this, std::move(socket))->start();
+        std::string peer = text_of(socket.remote_endpoint(error));
+        if (Door::Entry entry = door.admit_connection(peer); entry.pass) {
+            std::make_shared<Connection>(*this, std::move(socket), std::move(peer), std::move(entry))
+                ->start();
+        }
         accept();
     });
 }
@@ -295,8 +334,9 @@ void HttpsServer::Listener::keep_time() {
     });
 }
 
-HttpsServer::HttpsServer(const std::string& address, int port, const Certificate& certificate)
-    : listener_(std::make_unique<Listener>()) {
+HttpsServer::HttpsServer(const std::string& address, int port, const Certificate& certificate,
+                         ConnectionLimits limits)
+    : listener_(std::make_unique<Listener>(limits)) {
     listener_->tls.use_certificate_chain(asio::buffer(certificate.certificate_pem));
     listener_->tls.use_private_key(asio::buffer(certificate.key_pem), asio::ssl::context::pem);
     // No client resumes a session, and a silent connection is how HubClient knows that it is still open.

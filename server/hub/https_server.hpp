@@ -20,6 +20,8 @@ struct Answer {
     std::string body;
     std::optional<PersonId> events_for; ///< the connection becomes a stream of changes for this person
     bool comes_later = false;           ///< through the call's `AnswerLater`
+    bool known_caller = false;          ///< only such a one may keep its connection
+    bool is_urgent = false;             ///< for a stream: it is not slowed down when there are many
 };
 /// To be called once, on the server's thread.
 using AnswerLater = std::function<void(const Answer&)>;
@@ -27,11 +29,17 @@ using AnswerLater = std::function<void(const Answer&)>;
 /// The error reply, with the cause's usual status unless one is given.
 Answer refusal(const Failure& failure, int status = 0);
 
+struct ConnectionLimits {
+    int in_all = 4096;
+    int per_address = 2048; ///< a thousand PCs may be behind one NAT
+};
+
 /// HTTPS with keep-alive and server-sent events, on one thread. All of Asio and Beast is behind it.
 class HttpsServer {
 public:
     /// Listens at once; port 0 picks a free one.
-    HttpsServer(const std::string& address, int port, const Certificate& certificate);
+    HttpsServer(const std::string& address, int port, const Certificate& certificate,
+                ConnectionLimits limits);
     ~HttpsServer();
 
     int port() const;

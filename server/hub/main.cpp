@@ -32,6 +32,13 @@ int main(int argc, char** argv) try {
                    "How long someone who does nothing stays seated, or a hand raised (default: 7200)")
         ->check(CLI::Range(1, 7 * 24 * 3600))
         ->option_text("N");
+    app.add_option("--connections", options.connections.in_all, "The most that may be open (default: 4096)")
+        ->check(CLI::Range(1, 1'000'000))
+        ->option_text("N");
+    app.add_option("--connections-per-address", options.connections.per_address,
+                   "The most from one IP address (default: 2048)")
+        ->check(CLI::Range(1, 1'000'000))
+        ->option_text("N");
     app.add_flag("--embedded", options.embedded, "Serve one person's own lab, on a free port of loopback");
     try {
         app.parse(argc, argv);

@@ -69,7 +69,7 @@ constexpr Route route(Least least) {
 }
 
 Answer start_events(Hub&, const api::HttpRequest&, const Caller& caller, const AnswerLater&) {
-    return {.events_for = caller.person->id};
+    return {.events_for = caller.person->id, .is_urgent = caller.person->role != Role::student};
 }
 
 constexpr std::array routes{
@@ -183,7 +183,8 @@ Answer refusal(const Failure& failure, int status) {
 }
 
 Answer dispatch(Hub& hub, const Call& call, const AnswerLater& later) {
-    return or_refusal([&] {
+    bool known_caller = false;
+    Answer answer = or_refusal([&] {
         for (const Route& known : routes) {
             if (api::matches(known.pattern, call.http.method, call.http.target)) {
                 Caller caller{.token = call.token,
@@ -191,6 +192,7 @@ Answer dispatch(Hub& hub, const Call& call, const AnswerLater& later) {
                               .local_address = call.local_address};
                 if (known.least != Least::nobody) {
                     hub.accounts().identify(caller);
+                    known_caller = true;
                     check_role(known.least, caller);
                 }
                 return known.serve(hub, call.http, caller, later);
@@ -198,6 +200,8 @@ Answer dispatch(Hub& hub, const Call& call, const AnswerLater& later) {
         }
         return no_route(call.http);
     });
+    answer.known_caller = known_caller;
+    return answer;
 }
 
 } // namespace warproom

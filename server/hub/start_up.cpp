@@ -127,7 +127,8 @@ void run_hub(const HubOptions& options, const std::function<void(const std::stri
     const LockFile lock = lock_home(folder);
     Store store(folder / "hub.sqlite");
     const Certificate certificate = load_certificate(folder);
-    HttpsServer server(listen, options.port.value_or(options.embedded ? 0 : api::default_port), certificate);
+    HttpsServer server(listen, options.port.value_or(options.embedded ? 0 : api::default_port), certificate,
+                       options.connections);
     const bool is_first_start = store.setting("lab") != "real";
     check_kind_of_lab(store, options.embedded);
 

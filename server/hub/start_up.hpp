@@ -1,5 +1,7 @@
 #pragma once
 
+#include "server/hub/https_server.hpp"
+
 #include <functional>
 #include <optional>
 #include <string>
@@ -13,6 +15,7 @@ struct HubOptions {
     bool embedded = false;
     int ticket_seconds = 60;
     int seat_seconds = 7200;
+    ConnectionLimits connections;
 };
 
 /// Runs the current home's hub until SIGTERM or SIGINT. `on_ready` gets its URL once it serves.
