@@ -6,6 +6,7 @@ warproom_program(warproom
     compile/built_program.cpp compile/compile.cpp compile/compiler_flags.cpp compile/program_cache.cpp
     lab/administration.cpp lab/courses.cpp lab/lab_view.cpp lab/overview.cpp lab/prompt.cpp lab/sign_in.cpp
     lab/roster_import.cpp
+    lab/new_messages.cpp lab/room.cpp
     launch/child.cpp launch/hub_link.cpp launch/launcher.cpp launch/outbox.cpp launch/run.cpp launch/shell.cpp
   PRIVATE warproom_formats warproom_lab_access warproom_terminal CLI11::CLI11 Threads::Threads)
 if(WARPROOM_WITH_CUDA)

@@ -2,6 +2,7 @@
 
 #include "app/cli/exit_status.hpp"
 #include "app/cli/lab/commands.hpp"
+#include "app/cli/lab/room.hpp"
 #include "app/cli/lab/roster_import.hpp"
 #include "app/terminal/output.hpp"
 
@@ -22,6 +23,13 @@ struct Arguments {
     std::vector<std::string> devices;
     std::optional<int> last;
     LoginOptions login;
+    std::optional<std::string> new_name;
+    std::optional<std::string> choice; ///< a role, or a kind of machine
+    std::int64_t code_id = 0;
+    SeatOptions seat;
+    std::vector<std::string> words;
+    std::vector<std::string> logins;
+    bool all_hands = false;
     std::string course;
     std::vector<std::string> instructors;
     std::optional<std::string> section;
@@ -40,6 +48,11 @@ Enum choose(const std::string& what, const std::string& word) {
     throw WrongUsage("'" + word + "' is not a " + what + ". Use " + list_choices<Enum>() + ".");
 }
 
+template <class Enum>
+std::optional<Enum> choose_if_given(const std::string& what, const std::optional<std::string>& word) {
+    return word ? std::optional(choose<Enum>(what, *word)) : std::nullopt;
+}
+
 CLI::App& add_command(CLI::App& parent, Arguments& given, const char* name, const char* description,
                       std::function<void()> action) {
     CLI::App& command = *parent.add_subcommand(name, description);
@@ -55,7 +68,8 @@ CLI::App& add_command(CLI::App& parent, Arguments& given, const char* name, cons
 
 void add_person_commands(CLI::App& app, Arguments& given) {
     const auto list = [&] { list_people(given.format()); };
-    auto& person = add_command(app, given, "person", "Add and list people, and help them sign in", list);
+    auto& person =
+        add_command(app, given, "person", "Add, change and list people, and help them sign in", list);
     add_command(person, given, "list", "List the people", list);
 
     auto& add = add_command(person, given, "add", "Add a person", [&] {
@@ -64,6 +78,18 @@ void add_person_commands(CLI::App& app, Arguments& given) {
     add.add_option("LOGIN", given.name, "A short, unique name")->required();
     add.add_option("--name", given.full_name, "The full name");
     add.add_option("--role", given.role, "admin, instructor or student (the default)");
+
+    auto& set = add_command(person, given, "set", "Change a person's name or role", [&] {
+        change_person(given.name, given.new_name, choose_if_given<Role>("role", given.choice),
+                      given.format());
+    });
+    set.add_option("LOGIN", given.name, "Who")->required();
+    set.add_option("--name", given.new_name, "The full name");
+    set.add_option("--role", given.choice, "admin, instructor or student");
+    add_command(person, given, "remove", "Remove a person, but not the record of their runs",
+                [&] { remove_person(given.name, given.format()); })
+        .add_option("LOGIN", given.name, "Who")
+        ->required();
 
     add_command(person, given, "code", "Make a code with which a person signs in once",
                 [&] { make_sign_in_code(given.name, given.format()); })
@@ -139,12 +165,79 @@ void add_pool_commands(CLI::App& app, Arguments& given) {
 
 void add_machine_commands(CLI::App& app, Arguments& given) {
     const auto list = [&] { list_machines(given.format()); };
-    auto& machine = add_command(app, given, "machine", "List machines, and make join codes", list);
+    auto& machine = add_command(app, given, "machine", "Administer machines and join codes", list);
     add_command(machine, given, "list", "List the GPU servers and lab PCs", list);
     add_command(machine, given, "join-code", "Make a code for 'node --join' or 'agent --join'",
                 [&] { make_join_code(choose<MachineKind>("kind of machine", given.kind), given.format()); })
         .add_option("KIND", given.kind, "server or pc")
         ->required();
+    add_command(machine, given, "join-codes", "List the join codes that still work",
+                [&] { list_join_codes(given.format()); });
+    add_command(machine, given, "revoke-code", "Make a join code stop working",
+                [&] { revoke_join_code(JoinCodeId{given.code_id}, given.format()); })
+        .add_option("ID", given.code_id, "As 'warproom machine join-codes' lists it")
+        ->required();
+
+    const auto kind = [&] { return choose_if_given<MachineKind>("kind of machine", given.choice); };
+    auto& rename = add_command(machine, given, "rename", "Rename a machine, and so its devices", [&, kind] {
+        rename_machine(given.name, kind(), *given.new_name, given.format());
+    });
+    auto& remove = add_command(machine, given, "remove", "Remove a machine, but not the record of its runs",
+                               [&, kind] { remove_machine(given.name, kind(), given.format()); });
+    for (CLI::App* command : {&rename, &remove}) {
+        command->add_option("NAME", given.name, "The machine")->required();
+        command->add_option("--kind", given.choice, "server or pc, if one of each has this name");
+    }
+    rename.add_option("NEW_NAME", given.new_name, "Its new name")->required();
+}
+
+void add_room_commands(CLI::App& app, Arguments& given) {
+    SeatOptions& seat = given.seat;
+    const CLI::Range on_the_map(1, 1000);
+    auto& room = add_command(app, given, "room", "Show who sits where, and arrange the seat map",
+                             [&] { show_room(seat.room, given.format()); });
+    auto& arrange = add_command(room, given, "arrange", "Seat PCs in rows, from the front left",
+                                [&] { arrange_room(seat, given.format()); });
+    arrange.add_option("PC", seat.pcs, "In this order (default: the room's, then those with no seat)");
+    arrange.add_option("--columns", seat.columns, "How many to a row")->check(on_the_map)->required();
+    arrange.add_option("--row", seat.row, "The row to start in (default: 1)")->check(on_the_map);
+    auto& place = add_command(room, given, "seat", "Put one PC on the map",
+                              [&] { seat_pc(given.name, seat, given.format()); });
+    place.add_option("PC", given.name, "The lab PC")->required();
+    place.add_option("ROW", seat.row, "From the front")->check(on_the_map)->required();
+    place.add_option("COLUMN", seat.column, "From the left")->check(on_the_map)->required();
+    for (CLI::App* command : {&room, &arrange, &place}) {
+        command->add_option("--room", seat.room, "The room, where the lab has several")->type_name("NAME");
+    }
+    add_command(room, given, "unseat", "Take PCs off the map", [&] { unseat_pcs(seat.pcs, given.format()); })
+        .add_option("PC", seat.pcs, "The lab PCs")
+        ->required();
+
+    const auto hands = [&] { list_hands(given.format()); };
+    auto& hand =
+        add_command(app, given, "hand", "Raise your hand, or see and lower those that are raised", hands);
+    add_command(hand, given, "list", "List the raised hands, the longest waiting first", hands);
+    add_command(hand, given, "raise", "Ask your instructor to come", [&] {
+        raise_hand(given.words, given.format());
+    }).add_option("NOTE", given.words, "What it is about");
+    auto& lower = add_command(hand, given, "lower", "Lower your hand, or your students'",
+                              [&] { lower_hands(given.logins, given.all_hands, given.format()); });
+    lower.add_option("LOGIN", given.logins, "Whose (default: yours)");
+    lower.add_flag("--all", given.all_hands, "Every hand that you can see");
+
+    const auto messages = [&] { list_messages(given.format()); };
+    auto& message =
+        add_command(app, given, "message", "Read your messages, or send one to the room", messages);
+    add_command(message, given, "list", "List those sent to you in the last hour", messages);
+    auto& send = add_command(message, given, "send", "Send one to all your students who are seated",
+                             [&] { send_message(given.words, seat.pcs, given.logins, given.format()); });
+    send.add_option("TEXT", given.words, "The message")->required();
+    send.add_option("--machine", seat.pcs, "Only to who sits at this PC; may be repeated")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
+    send.add_option("--person", given.logins, "Only to this person, seated or not; may be repeated")
+        ->type_name("LOGIN")
+        ->allow_extra_args(false);
 }
 
 void add_assign_commands(CLI::App& app, Arguments& given) {
@@ -192,6 +285,7 @@ void add_commands(CLI::App& app, Arguments& given) {
         ->type_name("N");
     add_command(app, given, "stop", "Stop the embedded lab", [&] { stop(given.format()); });
     add_assign_commands(app, given);
+    add_room_commands(app, given);
     add_person_commands(app, given);
     add_course_commands(app, given);
     add_roster_commands(app, given);

@@ -22,6 +22,9 @@ void show_status(Format format);
 void show_usage(std::optional<int> last, Format format);
 
 void add_person(const std::string& login, const std::string& name, Role role, Format format);
+void change_person(const std::string& login, const std::optional<std::string>& name, std::optional<Role> role,
+                   Format format);
+void remove_person(const std::string& login, Format format);
 void list_people(Format format);
 void make_sign_in_code(const std::string& login, Format format);
 void reset_password(const std::string& login, Format format);
@@ -44,6 +47,12 @@ void remove_pool(const std::string& name, Format format);
 
 void list_machines(Format format);
 void make_join_code(MachineKind kind, Format format);
+void list_join_codes(Format format);
+void revoke_join_code(JoinCodeId id, Format format);
+/// `kind` is needed only when a server and a PC have the same name.
+void rename_machine(const std::string& name, std::optional<MachineKind> kind, const std::string& new_name,
+                    Format format);
+void remove_machine(const std::string& name, std::optional<MachineKind> kind, Format format);
 
 struct AssignmentNames {
     std::optional<std::string> machine;

@@ -61,6 +61,16 @@ const Machine& LabView::find_pc(const std::string& name) const {
                       [](const Machine& machine) { return machine.kind == MachineKind::pc; });
 }
 
+const Machine& LabView::find_machine(const std::string& name, std::optional<MachineKind> kind) const {
+    if (!kind && std::ranges::count(lab_.machines, name, &Machine::name) > 1) {
+        throw Failure(Cause::bad_input, "A GPU server and a lab PC are both called '" + name +
+                                            "'. Add --kind server or --kind pc.");
+    }
+    return find_named(lab_.machines, &Machine::name, name, "machine",
+                      "Enrol one with a code from 'warproom machine join-code'.",
+                      [kind](const Machine& machine) { return machine.kind == kind.value_or(machine.kind); });
+}
+
 const Pool& LabView::find_pool(const std::string& name) const {
     return find_named(lab_.pools, &Pool::name, name, "pool", "Make one with 'warproom pool set'.");
 }
@@ -87,6 +97,7 @@ JsonObject LabView::json(const Device& device) {
         .add("memory_bytes", device.description.memory_bytes)
         .add("online", device.online)
         .add("running", device.running)
+        .add("problem", device.problem)
         .add("busy", device.load.busy)
         .add("memory_used_bytes", device.load.memory_used_bytes)
         .add("temperature_c", device.load.temperature_c);
@@ -100,7 +111,14 @@ JsonObject LabView::json(const Machine& machine) const {
         .add("address", machine.address)
         .add("online", machine.online)
         .add("last_seen", machine.last_seen ? std::optional(format_utc(*machine.last_seen)) : std::nullopt)
+        .add("offline_reason", machine.offline_reason)
         .add("seated", machine.seated)
+        .add("seat", machine.seat ? std::optional(JsonObject()
+                                                      .add("room", machine.seat->room)
+                                                      .add("row", machine.seat->row + 1)
+                                                      .add("column", machine.seat->column + 1))
+                                  : std::nullopt)
+        .add("failures_in_a_row", machine.failures_in_a_row)
         .add("devices", labels(machine));
 }
 

@@ -15,6 +15,8 @@ public:
     /// These throw Failure (not_found), listing the names that there are.
     const Person& find_person(const std::string& login) const;
     const Machine& find_pc(const std::string& name) const;
+    /// Also throws if a server and a PC share the name, and no kind is given.
+    const Machine& find_machine(const std::string& name, std::optional<MachineKind> kind) const;
     const Pool& find_pool(const std::string& name) const;
     const Device& find_device(const std::string& label) const;
 

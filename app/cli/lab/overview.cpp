@@ -49,6 +49,11 @@ void print_devices(const api::Lab& lab) {
                         format_memory(device)});
     }
     print_table({"DEVICE", "KIND", "NAME", "STATE", "RUNS", "BUSY", "MEMORY"}, rows, "There are no devices.");
+    for (const Device& device : lab.devices) {
+        if (device.problem) {
+            print(device.label + " refuses runs. " + *device.problem);
+        }
+    }
 }
 
 JsonObject json(const Run& run) {

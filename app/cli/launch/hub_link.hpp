@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/cli/lab/new_messages.hpp"
 #include "app/cli/launch/outbox.hpp"
 #include "app/lab_access/lab_access.hpp"
 
@@ -39,6 +40,9 @@ private:
         HubClient client = take_client();
         auto reply = client.call(request);
         give_back(std::move(client), used);
+        if constexpr (std::same_as<Request, api::GetBuildTarget>) {
+            show_new_messages(home_, used->sign_in(), reply.messages);
+        }
         return reply;
     }
 

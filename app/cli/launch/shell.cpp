@@ -112,7 +112,9 @@ int shell(const std::vector<std::string>& arguments) {
     if (target) {
         say("programs in this shell run on " + describe(*target) + (interactive ? "; 'exit' leaves it" : ""));
     }
-    return launch(hub, Interruptions(), what);
+    const Interruptions interruptions;
+    const std::jthread messages = interactive ? follow_messages(Home::current()) : std::jthread();
+    return launch(hub, interruptions, what);
 }
 
 } // namespace warproom::cli

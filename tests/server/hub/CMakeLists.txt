@@ -1,3 +1,11 @@
 warproom_test(hub_routes PRIVATE warproom_test_refusal warproom_test_support)
 warproom_test(hub_people PRIVATE warproom_test_refusal warproom_test_support TIMEOUT 300)
 warproom_test(hub_process PRIVATE warproom_test_refusal warproom_test_support warproom_transport TIMEOUT 300)
+
+warproom_test(hub_room PRIVATE warproom_test_refusal warproom_test_support TIMEOUT 300)
+add_dependencies(hub_room_test warproom)
+
+warproom_test(hub_limits PRIVATE warproom_test_refusal warproom_test_support warproom_transport TIMEOUT 300)
+add_test(NAME hub_crowds
+  COMMAND hub_limits_test a_whole_class_signs_in_at_once_from_one_address a_thousand_clones_fit_behind_one_address)
+set_tests_properties(hub_crowds PROPERTIES LABELS full TIMEOUT 600 ENVIRONMENT WARPROOM_TEST_FULL=1)
