@@ -35,8 +35,9 @@ void publish_hub(const Home& home, const HubAddress& hub) {
     }
 }
 
-void greet(const Socket& user, const Membership& membership) {
-    const api::Enrolment& enrolment = membership.enrolment();
+void greet(const Socket& user, Membership& membership) {
+    membership.await_contact();
+    const api::Enrolment enrolment = membership.enrolment();
     const Voucher voucher{enrolment.machine, membership.hub_now() + voucher_seconds};
     try {
         user.send(AgentGreeting{membership.hub(), seal_voucher(voucher, enrolment.key)}, 0ms);

@@ -1,11 +1,9 @@
 #include "server/machine/membership.hpp"
 
 #include "core/protocol/json.hpp"
+#include "server/machine/this_computer.hpp"
 
 #include <algorithm>
-#include <climits>
-#include <condition_variable>
-#include <cstring>
 
 namespace warproom {
 namespace {
@@ -44,20 +42,32 @@ double read_clock(clockid_t clock) {
     return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
 }
 
-std::string short_host_name() {
-    char name[HOST_NAME_MAX + 1]{};
-    ::gethostname(name, HOST_NAME_MAX);
-    return {name, std::strcspn(name, ".")};
+std::string name_to_ask_for(const JoinOptions& options) {
+    return options.name.empty() ? short_host_name() : options.name;
+}
+
+/// Read afresh each time, as cards may appear only after the service has started.
+Hardware describe_hardware(const std::string& name, const api::Heartbeat& heartbeat) {
+    Hardware hardware = read_hardware();
+    hardware.name = name;
+    for (const api::DeviceState& device : heartbeat.devices) {
+        if (device.description.kind == DeviceKind::cuda) {
+            hardware.cards.push_back(device.description.key);
+        }
+    }
+    return hardware;
 }
 
 /// Empty if the service was asked to stop before the hub came.
-std::optional<Stored> enrol(const Service& service, MachineKind kind, const JoinOptions& options) {
+std::optional<Stored> enrol(const Service& service, MachineKind kind, const JoinOptions& options,
+                            const api::Heartbeat& heartbeat) {
     const Invitation& invitation = *options.invitation;
-    const std::string name = options.name.empty() ? short_host_name() : options.name;
+    const std::string name = name_to_ask_for(options);
     HubClient client(invitation.hub, "");
     for (bool logged = false;; logged = true) {
         try {
-            return Stored{invitation.hub, client.call(api::Enrol{invitation.secret, name, kind})};
+            return Stored{invitation.hub, client.call(api::Enrol{invitation.secret, name, kind,
+                                                                 describe_hardware(name, heartbeat)})};
         } catch (const Failure& failure) {
             if (failure.cause() != Cause::unreachable) {
                 throw;
@@ -90,15 +100,16 @@ std::unique_ptr<Membership> Membership::join(const Service& service, MachineKind
         "Get a join code from the hub's admin, and run `warproom " + service.name() + " --join CODE`.";
     std::optional<Stored> stored = load(file);
     if (stored && (!invitation || invitation->hub.fingerprint == stored->hub.fingerprint)) {
-        std::unique_ptr<Membership> known(new Membership(file, stored->hub, stored->enrolment));
+        std::unique_ptr<Membership> known(new Membership(service, options, stored->hub, stored->enrolment));
         if (invitation && to_json(invitation->hub) != to_json(stored->hub)) {
             known->offered_ = invitation->hub;
         }
-        const auto failure = known->beat(describe());
+        const auto failure = known->first_beat(service, describe);
         if (!failure || failure->cause() != Cause::not_signed_in) {
-            if (!options.name.empty() && options.name != stored->enrolment.name) {
-                log_info("This machine keeps the name that it enrolled under: " + stored->enrolment.name +
-                         ".");
+            if (const std::string name = known->enrolment().name;
+                !options.name.empty() && options.name != name) {
+                log_info("The hub knows this machine as " + name +
+                         ". `warproom machine rename` changes that.");
             }
             known->log_change(failure);
             known->keep_beating(describe, obey);
@@ -111,32 +122,51 @@ std::unique_ptr<Membership> Membership::join(const Service& service, MachineKind
     if (!invitation) {
         throw Failure(Cause::bad_input, "This " + service.name() + " has not joined a lab. " + remedy);
     }
-    stored = enrol(service, kind, options);
+    stored = enrol(service, kind, options, describe());
     if (!stored) {
         return nullptr;
     }
     store(file, *stored);
     log_info("Joined the hub at " + stored->hub.host + " as " + stored->enrolment.name + ".");
-    std::unique_ptr<Membership> joined(new Membership(file, stored->hub, stored->enrolment));
+    std::unique_ptr<Membership> joined(new Membership(service, options, stored->hub, stored->enrolment));
     joined->is_new_ = true;
-    joined->log_change(joined->beat(describe()));
+    joined->log_change(joined->first_beat(service, describe));
     joined->keep_beating(describe, obey);
     return joined;
 }
 
-Membership::Membership(Path file, HubAddress hub, api::Enrolment enrolment)
-    : file_(std::move(file)), enrolment_(std::move(enrolment)), hub_(std::move(hub)), client_(connect()),
-      hub_time_at_boot_(read_clock(CLOCK_REALTIME) - read_clock(CLOCK_BOOTTIME)) {}
+Membership::Membership(const Service& service, const JoinOptions& options, HubAddress hub,
+                       api::Enrolment enrolment)
+    : file_(service.folder() / "enrolment"), name_(name_to_ask_for(options)),
+      instance_(instance_of(service.lock_file())), started_(read_clock(CLOCK_BOOTTIME)),
+      enrolment_(std::move(enrolment)), hub_(std::move(hub)), client_(connect()),
+      hub_time_at_boot_(read_clock(CLOCK_REALTIME) - started_) {}
+
+std::optional<Failure> Membership::first_beat(const Service& service, const Describe& describe) {
+    std::optional<Failure> failure = beat(describe());
+    for (int tries = 0;
+         failure && failure->cause() == Cause::conflict && tries < 40 && !service.wait_for_stop(500ms);
+         ++tries) {
+        failure = beat(describe());
+    }
+    return failure;
+}
 
 void Membership::keep_beating(Describe describe, Obey obey) {
     obey_ = std::move(obey);
     beating_ = std::jthread([this, describe = std::move(describe)](const std::stop_token& stop) {
-        std::mutex unshared;
-        std::unique_lock lock(unshared);
-        std::condition_variable_any sleep;
-        while (!sleep.wait_for(lock, stop, std::chrono::seconds(api::heartbeat_seconds),
-                               [&] { return stop.stop_requested(); })) {
+        std::unique_lock lock(mutex_);
+        for (;;) {
+            const bool was_wanted =
+                changed_.wait_for(lock, stop, api::heartbeat_seconds * 1s, [this] { return wanted_; });
+            lock.unlock();
+            if (stop.stop_requested()) {
+                break;
+            }
             log_change(beat(describe()));
+            lock.lock();
+            wanted_ = wanted_ && !was_wanted;
+            changed_.notify_all();
         }
         if (problem_.empty()) {
             api::Heartbeat last = describe();
@@ -146,13 +176,27 @@ void Membership::keep_beating(Describe describe, Obey obey) {
     });
 }
 
+void Membership::await_contact() {
+    std::unique_lock lock(mutex_);
+    if (!ever_in_touch_) {
+        wanted_ = true;
+        changed_.notify_all();
+        changed_.wait_for(lock, 1s, [this] { return !wanted_; });
+    }
+}
+
+api::Enrolment Membership::enrolment() const {
+    const std::scoped_lock lock(mutex_);
+    return enrolment_;
+}
+
 HubAddress Membership::hub() const {
     const std::scoped_lock lock(mutex_);
     return hub_;
 }
 
 HubClient Membership::connect(const HubAddress& address) const {
-    HubClient client(address, enrolment_.token);
+    HubClient client(address, enrolment().token);
     // Whatever fails is sent again, and a silent hub must not keep the service from stopping.
     client.set_patience(3s);
     return client;
@@ -163,10 +207,10 @@ Timestamp Membership::hub_now() const {
 }
 
 /// Any answer will do: only the pinned hub can give one.
-bool Membership::moves_to_offered(const api::Heartbeat& heartbeat) {
+bool Membership::moves_to_offered() {
     HubClient client = connect(*offered_);
     try {
-        client.call(heartbeat);
+        client.call(api::WhoAmI{});
     } catch (const Failure& failure) {
         if (failure.cause() == Cause::unreachable || failure.cause() == Cause::wrong_certificate) {
             return false;
@@ -179,13 +223,43 @@ bool Membership::moves_to_offered(const api::Heartbeat& heartbeat) {
     return true;
 }
 
-std::optional<Failure> Membership::beat(const api::Heartbeat& heartbeat) {
+void Membership::check_in(const api::Heartbeat& heartbeat) {
+    const api::CheckedIn reply = client_.call(
+        api::CheckIn{describe_hardware(name_, heartbeat), instance_, read_clock(CLOCK_BOOTTIME) - started_});
+    hub_time_at_boot_ = reply.now - read_clock(CLOCK_BOOTTIME);
+    checked_in_ = true;
+    const bool differs = reply.enrolment || reply.name != enrolment_.name;
+    if (reply.enrolment) {
+        log_info("This computer has a copy of the enrolment of " + enrolment_.name + ". It is now " +
+                 reply.name + ".");
+    }
+    {
+        const std::scoped_lock lock(mutex_);
+        enrolment_ = reply.enrolment.value_or(enrolment_);
+        enrolment_.name = reply.name;
+        ever_in_touch_ = true;
+    }
+    if (differs) {
+        client_ = connect();
+        try {
+            store(file_, {hub_, enrolment_});
+        } catch (const Failure& failure) {
+            log_warning(failure.what() + std::string(" The hub will know this computer by its hardware."));
+        }
+    }
+}
+
+std::optional<Failure> Membership::beat(api::Heartbeat heartbeat) {
     try {
-        if (offered_ && moves_to_offered(heartbeat)) {
+        if (offered_ && moves_to_offered()) {
             log_info("The hub is now at " + offered_->host + ", port " + std::to_string(offered_->port) +
                      ".");
             offered_.reset();
         }
+        if (!checked_in_) {
+            check_in(heartbeat);
+        }
+        heartbeat.instance = instance_;
         const api::HubTime reply = client_.call(heartbeat);
         hub_time_at_boot_ = reply.now - read_clock(CLOCK_BOOTTIME);
         offered_.reset();
@@ -194,6 +268,7 @@ std::optional<Failure> Membership::beat(const api::Heartbeat& heartbeat) {
         }
         return std::nullopt;
     } catch (const Failure& failure) {
+        checked_in_ = checked_in_ && failure.cause() != Cause::conflict;
         return failure;
     }
 }

@@ -5,6 +5,7 @@
 #include "server/machine/service.hpp"
 
 #include <atomic>
+#include <condition_variable>
 #include <mutex>
 #include <thread>
 
@@ -33,27 +34,44 @@ public:
 
     /// Whether it enrolled just now.
     bool is_new() const { return is_new_; }
-    const api::Enrolment& enrolment() const { return enrolment_; }
+    /// It changes when the hub finds this machine to be a clone of the one that enrolled.
+    api::Enrolment enrolment() const;
     HubAddress hub() const;
     /// Signed in as this machine.
     HubClient connect() const { return connect(hub()); }
     /// This machine's own clock, until the hub has answered once.
     Timestamp hub_now() const;
+    /// If the hub has not answered yet, tries it at once, and waits a second at most. Until it has, neither
+    /// `enrolment` nor `hub_now` need be right.
+    void await_contact();
 
 private:
-    Membership(Path file, HubAddress hub, api::Enrolment enrolment);
+    Membership(const Service& service, const JoinOptions& options, HubAddress hub, api::Enrolment enrolment);
 
     void keep_beating(Describe describe, Obey obey);
     HubClient connect(const HubAddress& address) const;
-    bool moves_to_offered(const api::Heartbeat& heartbeat);
+    bool moves_to_offered();
+    void check_in(const api::Heartbeat& heartbeat);
+    /// As `beat`, but it waits while the hub cannot tell which machine this is.
+    std::optional<Failure> first_beat(const Service& service, const Describe& describe);
     /// Empty if the hub took it.
-    std::optional<Failure> beat(const api::Heartbeat& heartbeat);
+    std::optional<Failure> beat(api::Heartbeat heartbeat);
     void log_change(const std::optional<Failure>& failure);
 
     Path file_;
-    api::Enrolment enrolment_;
+    std::string name_; ///< that this computer would enrol under
+    std::string instance_;
+    double started_;
+    bool checked_in_ = false;
+
+    // Only the heartbeats' thread changes these, under the mutex; but for `wanted_`.
     mutable std::mutex mutex_;
+    std::condition_variable_any changed_;
+    bool ever_in_touch_ = false;
+    bool wanted_ = false;
+    api::Enrolment enrolment_;
     HubAddress hub_;
+
     /// Another address for the same hub, from a join code. It may be newer or older, so it has to prove
     /// itself.
     std::optional<HubAddress> offered_;

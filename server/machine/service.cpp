@@ -53,7 +53,7 @@ int Service::run(const std::string& name, const std::function<void(const Service
 
 Service::Service(std::string name, Descriptor stop)
     : name_(std::move(name)), home_(Home::current()), folder_(home_.service_folder(name_)),
-      lock_(LockFile::try_acquire(folder_ / "lock")), stop_(std::move(stop)) {
+      lock_(LockFile::try_acquire(lock_file())), stop_(std::move(stop)) {
     if (!lock_) {
         throw Failure(Cause::conflict, "Another " + name_ + " is already running in " + folder_.string() +
                                            ". Stop it, or give this one a WARPROOM_HOME of its own.");

@@ -22,6 +22,7 @@ public:
     const std::string& name() const { return name_; }
     const Home& home() const { return home_; }
     const Path& folder() const { return folder_; }
+    Path lock_file() const { return folder_ / "lock"; }
 
     /// Readable once the service has been asked to stop.
     int stop_descriptor() const { return stop_.get(); }

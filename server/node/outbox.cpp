@@ -77,11 +77,14 @@ std::vector<RunId> Outbox::runs() const {
 
 void Outbox::deliver(const Membership& membership, const std::stop_token& stop) {
     std::optional<HubClient> client;
+    MachineId signed_in_as{};
     std::unique_lock lock(mutex_);
     while (changed_.wait(lock, stop, [this] { return !undelivered_.empty(); })) {
         const api::ReportRun next{undelivered_.begin()->first, undelivered_.begin()->second};
         lock.unlock();
-        if (!client) {
+        // A clone gets an enrolment of its own when the hub first hears it.
+        if (const MachineId own = membership.enrolment().machine;
+            std::exchange(signed_in_as, own) != own || !client) {
             client = membership.connect();
         }
         const bool settled = send(*client, next);
