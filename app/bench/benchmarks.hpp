@@ -22,4 +22,7 @@ bool bench_programs(const std::vector<ProgramChoice>& choices, const Options& op
 
 void bench_forwarding(const Options& options);
 
+/// Directly on this machine's GPU and processor, beside cuRAND and Random123.
+void bench_random(const Options& options);
+
 } // namespace warproom::bench

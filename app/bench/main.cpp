@@ -17,9 +17,11 @@ constexpr int wrong_usage = 2;
 constexpr const char* help = R"(Measure forwarding beside this machine's own GPU
 Usage: warproom bench forwarding [--repeats N] [--json]
        warproom bench programs [--repeats N] [--json] PROGRAM [FLAGS] [PROGRAM [FLAGS]]...
+       warproom bench random [--repeats N] [--json]
 
   forwarding    start-up, launches, copies, event timings and round trips
   programs      whole programs: .cu files, each followed by its nvcc flags, or built programs
+  random        filling arrays with random numbers, beside cuRAND and Random123
   --repeats N   runs each way, of which the median counts (default 5, at least 2)
   --json        print one JSON object)";
 
@@ -60,8 +62,8 @@ Request parse(const std::vector<std::string>& words) {
                                         "' is neither an option nor a program of 'bench programs'.");
         }
     }
-    if (request.name != "forwarding" && request.name != "programs") {
-        throw std::invalid_argument("Name a benchmark: forwarding or programs.");
+    if (request.name != "forwarding" && request.name != "programs" && request.name != "random") {
+        throw std::invalid_argument("Name a benchmark: forwarding, programs or random.");
     }
     if (request.name == "programs" && request.programs.empty()) {
         throw std::invalid_argument("Name at least one .cu file or built program.");
@@ -94,6 +96,10 @@ int run(const std::vector<std::string>& words) {
         return EXIT_SUCCESS;
     }
     const Request request = parse(words);
+    if (request.name == "random") {
+        bench_random(request.options);
+        return EXIT_SUCCESS;
+    }
     if (std::getenv(launcher_variable) == nullptr) {
         start_again_in_shell(words);
     }

@@ -299,6 +299,7 @@ void add_commands(CLI::App& app, Arguments& given) {
     app.add_subcommand("hub", "Serve as the lab's coordinator");
     app.add_subcommand("node", "Serve this machine's devices to the lab");
     app.add_subcommand("agent", "Serve as a lab PC");
+    app.add_subcommand("random", "Generate random numbers, or test their quality");
     app.add_subcommand("bench", "Measure Warproom");
 }
 

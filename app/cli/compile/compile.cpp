@@ -98,7 +98,9 @@ public:
     explicit Compilation(const Build& build)
         : build_(build), on_cpu_(build.target.kind == DeviceKind::cpu),
           compiler_(on_cpu_ ? installed_program("warproom-cpu-compiler") : require_nvcc()),
-          flags_(on_cpu_ ? cpu_flags(build.flags) : nvcc_flags(build, compiler_)) {}
+          flags_(on_cpu_ ? cpu_flags(build.flags) : nvcc_flags(build, compiler_)) {
+        flags_.push_back("-I" + bundled_headers_folder().string());
+    }
 
     std::string recipe() const {
         Arguments parts = flags_;
@@ -230,6 +232,10 @@ std::optional<Path> find_nvcc() {
     const auto found =
         std::ranges::find_if(candidates, [](const Path& file) { return ::access(file.c_str(), X_OK) == 0; });
     return found != candidates.end() ? std::optional(std::filesystem::absolute(*found)) : std::nullopt;
+}
+
+Path bundled_headers_folder() {
+    return shared_data_folder() / "include";
 }
 
 Path nvcc_stand_in_folder() {

@@ -26,6 +26,9 @@ Compiled compile(const Build& build, const Home& home, const Interruptions& inte
 /// NVIDIA's own: from PATH, or else from the toolkit that Warproom was built with or the usual place.
 std::optional<Path> find_nvcc();
 
+/// Holds <warproom/random.hpp>, which programs find without flags.
+Path bundled_headers_folder();
+
 /// Holds the `nvcc` that a shell uses when its programs run on the CPU device.
 Path nvcc_stand_in_folder();
 /// That `nvcc`: builds whole programs for the CPU device, and leaves all else to NVIDIA's.

@@ -58,7 +58,10 @@ EnvironmentChanges compiler_environment(const std::optional<api::BuildTarget>& t
     joined.pop_back();
 
     const char* flags = std::getenv("NVCC_APPEND_FLAGS");
+    const char* headers = std::getenv("CPATH");
     return {
+        {"CPATH", (headers != nullptr && *headers != '\0' ? std::string(headers) + ":" : "") +
+                      bundled_headers_folder().string()},
         {"PATH", joined},
         {"WARPROOM_SHELL_PATH", on_cpu ? stand_in.string() : ""},
         {"NVCC_APPEND_FLAGS", (flags != nullptr ? std::string(flags) + " " : "") + forwarding_link_flags}};
