@@ -9,7 +9,7 @@ build_packages=(
     clang-19 llvm-19-dev
     libboost1.81-dev libboost-context1.81-dev libboost-json1.81-dev
     libcli11-dev libsodium-dev libspdlog-dev libsqlite3-dev libssl-dev libtomlplusplus-dev libxxhash-dev
-    librandom123-dev libutf8proc-dev
+    librandom123-dev libutf8proc-dev tzdata
     qt6-base-dev qt6-charts-dev qt6-svg-dev qt6-qpa-plugins libgl-dev libqt6opengl6-dev libqt6svg6
     fonts-dejavu-core fonts-inter
 )

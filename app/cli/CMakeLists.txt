@@ -7,7 +7,9 @@ warproom_program(warproom
     lab/administration.cpp lab/courses.cpp lab/lab_view.cpp lab/overview.cpp lab/prompt.cpp lab/sign_in.cpp
     lab/roster_import.cpp
     lab/new_messages.cpp lab/room.cpp
+    lab/pools.cpp
     launch/child.cpp launch/hub_link.cpp launch/launcher.cpp launch/outbox.cpp launch/run.cpp launch/shell.cpp
+    launch/slot_request.cpp
   PRIVATE warproom_formats warproom_lab_access warproom_terminal CLI11::CLI11 Threads::Threads)
 if(WARPROOM_WITH_CUDA)
   set_source_files_properties(compile/compile.cpp PROPERTIES

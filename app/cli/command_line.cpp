@@ -35,6 +35,8 @@ struct Arguments {
     std::optional<std::string> section;
     bool renew = false;
     AssignmentNames assignment;
+    RuleChanges rules;
+    std::int64_t run = 0;
     RosterImport roster;
 
     Format format() const { return json ? Format::json : Format::text; }
@@ -149,14 +151,32 @@ void add_sign_in_commands(CLI::App& app, Arguments& given) {
 
 void add_pool_commands(CLI::App& app, Arguments& given) {
     const auto list = [&] { list_pools(given.format()); };
-    auto& pool = add_command(app, given, "pool", "Group devices into pools", list);
+    auto& pool = add_command(app, given, "pool", "Group devices into pools, and set their rules", list);
     add_command(pool, given, "list", "List the pools", list);
 
-    auto& set = add_command(pool, given, "set", "Make a pool, or replace its devices",
-                            [&] { set_pool(given.name, given.devices, given.format()); });
+    RuleChanges& rules = given.rules;
+    auto& set = add_command(pool, given, "set", "Make a pool, or change its devices or rules",
+                            [&] { set_pool(given.name, given.devices, rules, given.format()); });
     set.add_option("NAME", given.name, "The pool")->required();
-    set.add_option("DEVICE", given.devices, "Devices as 'warproom status' names them")->required();
+    set.add_option("DEVICE", given.devices, "All of its devices, as 'warproom status' names them");
+    const auto add_rule = [&set](const char* flag, auto& value, const char* type, const char* description) {
+        set.add_option(flag, value, description)->type_name(type);
+    };
+    add_rule("--runs-at-once,--slots", rules.runs_at_once, "N", "On each device (at first: 8)");
+    add_rule("--runs-per-person", rules.runs_per_person, "N", "At once (at first: 2)");
+    add_rule("--memory", rules.memory, "SIZE", "For each run, as 2GiB; 'share' is a slot's share (at first)");
+    add_rule("--run-time", rules.run_time, "TIME", "For each run, as 90s or 'none' (at first: 10min)");
+    add_rule("--kernel-time", rules.kernel_time, "TIME", "For each kernel (at first: 10s)");
+    add_rule("--idle-time", rules.idle_time, "TIME", "In a slot without using it (at first: 2min)");
 
+    add_command(pool, given, "drain", "Let a device finish its runs, and give it no more",
+                [&] { drain_device(given.name, true, given.format()); })
+        .add_option("DEVICE", given.name, "As 'warproom status' names it")
+        ->required();
+    add_command(pool, given, "resume", "Give a drained device runs again",
+                [&] { drain_device(given.name, false, given.format()); })
+        .add_option("DEVICE", given.name, "As 'warproom status' names it")
+        ->required();
     add_command(pool, given, "remove", "Remove a pool and its assignments",
                 [&] { remove_pool(given.name, given.format()); })
         .add_option("NAME", given.name, "The pool")
@@ -242,21 +262,35 @@ void add_room_commands(CLI::App& app, Arguments& given) {
 
 void add_assign_commands(CLI::App& app, Arguments& given) {
     AssignmentNames& names = given.assignment;
-    const auto add_holder = [&](CLI::App& command) {
+    const auto add_names = [&](CLI::App& command) {
         command.add_option("--machine", names.machine, "A lab PC")->type_name("NAME");
         command.add_option("--person", names.person, "A person")->type_name("LOGIN");
+        command.add_option("--course", names.course, "A course")->type_name("NAME");
+        command.add_option("--section", names.section, "Only this section of the course")->type_name("NAME");
+        command.add_option("--pool", names.pool, "The pool that it may use")->type_name("NAME");
+        command.add_option("--device", names.device, "The one device that it may use")->type_name("LABEL");
+        command
+            .add_option("--weekly", names.weekly,
+                        "Only then, and reserved: 'tue 10:00-12:00', 'mon,wed 9-11'")
+            ->type_name("WHEN");
     };
-    auto& command = add_command(app, given, "assign", "Let a lab PC or a person use a pool or a device", [&] {
-        const bool names_nothing = !names.machine && !names.person && !names.pool && !names.device;
-        names_nothing ? list_assignments(given.format()) : assign(names, given.format());
-    });
-    add_holder(command);
-    command.add_option("--pool", names.pool, "The pool that it may use")->type_name("NAME");
-    command.add_option("--device", names.device, "The one device that it may use")->type_name("LABEL");
-
+    auto& command =
+        add_command(app, given, "assign", "Let a course, lab PC or person use a pool or a device", [&] {
+            const bool names_nothing = !names.machine && !names.person && !names.course && !names.section &&
+                                       !names.pool && !names.device && !names.weekly;
+            names_nothing ? list_assignments(given.format()) : assign(names, given.format());
+        });
+    add_names(command);
     add_command(command, given, "list", "List the assignments", [&] { list_assignments(given.format()); });
-    add_holder(add_command(command, given, "remove", "Take an assignment away",
-                           [&] { remove_assignment(names, given.format()); }));
+    add_names(add_command(command, given, "remove", "Take an assignment away",
+                          [&] { remove_assignment(names, given.format()); }));
+
+    auto& timetable = add_command(app, given, "timetable", "Show the weekly timetable, or set its time zone",
+                                  [&] { show_timetable(given.format()); });
+    add_command(timetable, given, "zone", "Set the lab's time zone",
+                [&] { set_time_zone(given.name, given.format()); })
+        .add_option("ZONE", given.name, "Such as Europe/Madrid")
+        ->required();
 }
 
 void add_roster_commands(CLI::App& app, Arguments& given) {
@@ -283,6 +317,12 @@ void add_commands(CLI::App& app, Arguments& given) {
     add_command(app, given, "usage", "List finished runs", [&] { show_usage(given.last, given.format()); })
         .add_option("--last", given.last, "Only the newest N")
         ->type_name("N");
+    add_command(app, given, "queue", "List the runs that are running or waiting",
+                [&] { show_queue(given.format()); });
+    add_command(app, given, "end", "End a run that is running or waiting",
+                [&] { end_run(given.run, given.format()); })
+        .add_option("RUN", given.run, "Its number in 'warproom queue'")
+        ->required();
     add_command(app, given, "stop", "Stop the embedded lab", [&] { stop(given.format()); });
     add_assign_commands(app, given);
     add_room_commands(app, given);

@@ -1,32 +1,56 @@
 #pragma once
 
+// Which devices a run may use, by the assignments in force.
+
 #include "core/lab/records.hpp"
 
 #include <span>
 
 namespace warproom {
 
-/// Who asks for a device, from where, and what each of the two has been given.
+/// An assignment, with the courses for which it speaks: its own, or else those that its maker teaches.
+struct Entitlement {
+    Assignment assignment;
+    std::vector<CourseId> courses;
+};
+
+/// Whether whoever stands behind `one` has a say over `other`. What belongs to a course is out of the hands
+/// of other courses' instructors.
+bool has_say(const Entitlement& one, const Entitlement& other);
+
+/// Who asks for a device, and from where.
 struct Requester {
     std::string login;
     std::optional<std::string> machine; ///< empty when no agent vouched
-    std::optional<Assignment> of_person;
-    std::optional<Assignment> of_machine;
+    /// All that name the machine, the person, or their section or course, whether active or not.
+    std::vector<Entitlement> entitlements;
+    DevicePreference preference = DevicePreference::automatic;
+    bool exclusive = false;
+};
+
+struct OfferedDevice {
+    Device device;
+    PoolRules rules;
+    bool borrowed = false; ///< the timetable reserves it for others now
 };
 
 /// The devices that a run may use, all of one kind.
 struct Offer {
     DeviceKind kind = DeviceKind::cuda;
-    std::vector<Device> online;     ///< never empty
-    std::vector<int> architectures; ///< of the offline GPUs too, which may be back before the run starts
+    std::vector<OfferedDevice> devices; ///< those that take runs; never empty
+    std::vector<int> architectures;     ///< of the other GPUs too, which may be back before the run starts
     std::string description;
 };
 
-/// A machine's assignment wins over a person's. Throws Failure (unassigned or no_device) with the remedy.
-Offer make_offer(const Requester& requester, DevicePreference preference, std::span<const Pool> pools,
-                 std::span<const Device> devices);
+/// Online, not draining, and without a problem.
+bool takes_runs(const Device& device);
+std::vector<DeviceId> devices_of(const Assignment& assignment, std::span<const Pool> pools);
 
-/// The one with the fewest runs, then the lightest load, then the first.
-const Device& least_busy(const Offer& offer);
+/// A machine's assignment sets aside a person's, that a section's, and that a course's; a holder's timetable
+/// entry sets aside its standing assignment. Each does so only where it has a say; the rest add up.
+/// `reservations` are everybody's active timetable entries. Throws Failure (unassigned or no_device) with the
+/// remedy.
+Offer make_offer(const Requester& requester, std::span<const Assignment> reservations,
+                 std::span<const Pool> pools, std::span<const Device> devices);
 
 } // namespace warproom

@@ -88,6 +88,9 @@ struct Assignment {
     std::optional<std::string> section; ///< of the course; empty for all of it
     std::optional<WeeklyTime> weekly;   ///< empty for always
     bool active = true;                 ///< now
+    /// Who gave it to the person or machine; empty when an admin did.
+    std::optional<PersonId> instructor;
+    std::optional<std::string> course_name;
 };
 
 struct Run {

@@ -13,12 +13,14 @@ int weight(Outcome outcome, Witness witness) {
     switch (outcome) {
     case Outcome::gpu_fault:
         // It may end the worker, which the other witness then takes for a failure of the lab.
-        return from_node ? 7 : 5;
+        return from_node ? 9 : 7;
     case Outcome::time_limit:
     case Outcome::memory_limit:
-        return from_node ? 6 : 2;
+        return from_node ? 8 : 4;
     case Outcome::lab_failure:
-        return from_node ? 4 : 3;
+        return from_node ? 6 : 5;
+    case Outcome::cancelled:
+        return from_node ? 3 : 2;
     default:
         // The launcher saw the process end. The node saw only a connection close.
         return from_node ? 1 : 2;
@@ -61,10 +63,25 @@ RunReport lab_failure(const std::string& detail) {
 } // namespace
 
 std::optional<RunReport> merge_reports(const Testimony& testimony) {
-    if (testimony.launcher && testimony.node) {
-        return merge(*testimony.launcher, *testimony.node);
+    std::optional<RunReport> node = testimony.node;
+    if (node && node->queue_s) {
+        *node->queue_s += testimony.queue_s.value_or(0);
     }
-    return either(either(testimony.launcher, testimony.node), testimony.hub);
+    std::optional<RunReport> report = testimony.launcher && node
+                                          ? merge(*testimony.launcher, *node)
+                                          : either(either(testimony.launcher, node), testimony.hub);
+    if (!report) {
+        return std::nullopt;
+    }
+    report->queue_s = either(report->queue_s, testimony.queue_s);
+    // Any other outcome came before the order did.
+    const Outcome outcome = report->outcome;
+    if (testimony.end_reason &&
+        (outcome == Outcome::cancelled || outcome == Outcome::crashed || outcome == Outcome::lab_failure)) {
+        report->outcome = Outcome::cancelled;
+        report->detail = *testimony.end_reason;
+    }
+    return report;
 }
 
 RunReport tidy_report(RunReport report) {

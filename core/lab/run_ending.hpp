@@ -12,7 +12,9 @@ enum class Witness { launcher, node, hub };
 struct Testimony {
     std::optional<RunReport> launcher;
     std::optional<RunReport> node;
-    std::optional<RunReport> hub; ///< its guess when it gave up; any true report replaces it
+    std::optional<RunReport> hub;          ///< its guess when it gave up; any true report replaces it
+    std::optional<double> queue_s;         ///< in the hub's queue, of which the node knows nothing
+    std::optional<std::string> end_reason; ///< if someone ended it
 };
 
 /// Empty while nobody has reported.

@@ -190,9 +190,7 @@ void read(const json::value& from, const Place& place, T& value) {
     } else if constexpr (std::is_enum_v<T>) {
         value = T{read_number<std::int64_t>(from, place)};
     } else if constexpr (wire::is_a<T, std::optional>) {
-        if (!from.is_null()) {
-            read(from, place, value.emplace());
-        }
+        from.is_null() ? value.reset() : read(from, place, value.emplace());
     } else if constexpr (wire::is_a<T, std::vector>) {
         place.require(from.is_array(), "must be an array");
         for (const json::value& element : from.get_array()) {

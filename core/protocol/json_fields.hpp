@@ -29,14 +29,15 @@
     RECORD(PoolRules, (runs_at_once, runs_per_person, limits)) \
     RECORD(Pool, (id, name, devices, rules)) \
     RECORD(WeeklyTime, (weekday, from_minute, to_minute)) \
-    RECORD(Assignment, (id, person, machine, pool, device, course, section, weekly, active)) \
+    RECORD(Assignment, (id, person, machine, pool, device, course, section, weekly, active, instructor, \
+                        course_name)) \
     RECORD(RunReport, (outcome, exit_code, detail, wall_s, queue_s, forwarding_s, gpu_s, calls, round_trips, \
                        bytes_in, bytes_out)) \
     RECORD(Run, (id, person, machine, device, program, started, report)) \
     RECORD(QueuedRun, (id, person, machine, program, since, place, wait_s)) \
     RECORD(RaisedHand, (person, machine, note, since)) \
     RECORD(Message, (id, time, from, text)) \
-    RECORD(Admission, (run, host, port, device, ticket, run_key))
+    RECORD(Admission, (run, host, port, device, ticket, run_key, queue_s))
 
 #define WARPROOM_API_RECORDS(RECORD) \
     RECORD(Error, (cause, message)) \
@@ -62,7 +63,8 @@
     RECORD(EndOrder, (run, reason)) \
     RECORD(HubTime, (now, end)) \
     RECORD(BuildTarget, (kind, architectures, description, messages)) \
-    RECORD(Runs, (runs)) \
+    RECORD(Turn, (run, admission, ended, place, wait_s, cause)) \
+    RECORD(Runs, (runs, next)) \
     RECORD(UsagePoint, (time, load)) \
     RECORD(UsageSeries, (device, label, points)) \
     RECORD(Utilisation, (from, to, step_s, series))
@@ -105,13 +107,17 @@
     REQUEST(Heartbeat, (host, port, devices, runs, leaving, instance), "devices runs leaving") \
     REQUEST(SavePool, (name, devices, rules), "") \
     REQUEST(RemovePool, (id), "") \
+    REQUEST(DrainDevice, (id, draining), "draining") \
+    REQUEST(SetTimeZone, (name), "") \
     REQUEST(Assign, (person, machine, pool, device, course, section, weekly), "") \
     REQUEST(Unassign, (id), "") \
     REQUEST(GetBuildTarget, (device, voucher), "device") \
     REQUEST(StartRun, (program, device, voucher, age_s), "device age_s") \
+    REQUEST(QueueRun, (key, program, device, voucher, age_s, exclusive), "device age_s exclusive") \
+    REQUEST(EndRun, (id), "") \
     REQUEST(ReportRun, (id, report), "") \
     REQUEST(RecordRun, (key, program, voucher, age_s, report), "age_s") \
-    REQUEST(ListRuns, (since, last), "") \
+    REQUEST(ListRuns, (since, last, before), "") \
     REQUEST(GetUtilisation, (last_s, points), "last_s points")
 // clang-format on
 

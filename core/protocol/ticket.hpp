@@ -31,6 +31,7 @@ struct Admission {
     std::string device;  ///< label, for messages
     std::string ticket;  ///< sealed; travels in clear
     SecretKey run_key{}; ///< the TLS pre-shared key; never travels on the data path
+    double queue_s = 0;  ///< spent in the hub's queue
 };
 
 /// Text that only a holder of `node_key` can have made (HMAC-SHA-256).

@@ -19,23 +19,6 @@ Run read_run(Query& row) {
             row.read<Name>(),  row.read<std::string>(), row.read<Timestamp>()};
 }
 
-Testimony read_testimony(Database& database, RunId run) {
-    Testimony testimony;
-    database.each(
-        "SELECT witness, outcome, exit_code, detail, wall_s, queue_s, forwarding_s, gpu_s, calls, "
-        "round_trips, "
-        "bytes_in, bytes_out FROM reports WHERE run = ?",
-        [&testimony](Query& row) {
-            const auto witness = row.read<std::string>();
-            auto& report = witness == word_for(Witness::launcher) ? testimony.launcher
-                           : witness == word_for(Witness::node)   ? testimony.node
-                                                                  : testimony.hub;
-            report = row.read<RunReport>();
-        },
-        run);
-    return testimony;
-}
-
 } // namespace
 
 // Statements are literals, so their shared parts are macros.
@@ -44,22 +27,52 @@ Testimony read_testimony(Database& database, RunId run) {
     "JOIN people ON people.id = runs.person LEFT JOIN machines ON machines.id = runs.machine "               \
     "LEFT JOIN devices ON devices.id = runs.device "
 #define SELECT_PARTIES                                                                                       \
-    "SELECT runs.id, person, device, devices.machine, ticket_expires FROM runs "                             \
+    "SELECT runs.id, person, device, devices.machine, ticket_expires, exclusive, queued, end_reason FROM "   \
+    "runs "                                                                                                  \
     "LEFT JOIN devices ON devices.id = runs.device "
 #define IS_REPORTED "EXISTS (SELECT 1 FROM reports WHERE run = runs.id) "
-#define NEWEST_FIRST "ORDER BY started DESC, runs.id DESC "
+#define ONE_PAGE                                                                                             \
+    "started BETWEEN ?1 AND ?2 AND (started < ?2 OR runs.id < ?3) AND " IS_REPORTED                          \
+    "ORDER BY started DESC, runs.id DESC LIMIT ?4"
 
 RunId Store::add_run(const NewRun& run) {
-    if (run.key) {
-        if (const auto known = database_->one<RunId>("SELECT id FROM runs WHERE person = ? AND key = ?",
-                                                     run.person, run.key)) {
-            return *known;
-        }
+    if (const auto known = run.key ? find_run(run.person, *run.key) : std::nullopt) {
+        return *known;
     }
-    return *database_->one<RunId>(
-        "INSERT INTO runs (person, machine, device, program, started, ticket_expires, key) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
-        run);
+    return *database_->one<RunId>("INSERT INTO runs (person, machine, device, program, started, "
+                                  "ticket_expires, key, exclusive, queued) "
+                                  "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+                                  run);
+}
+
+std::optional<RunId> Store::find_run(PersonId person, const std::string& key) {
+    return database_->one<RunId>("SELECT id FROM runs WHERE person = ? AND key = ?", person, key);
+}
+
+void Store::take_from_queue(RunId run, DeviceId device, Timestamp ticket_expires, Timestamp now) {
+    database_->run(
+        "UPDATE runs SET device = ?, ticket_expires = ?, queue_s = max(0, ? - queued) WHERE id = ?", device,
+        ticket_expires, now, run);
+}
+
+void Store::return_to_queue(RunId run, Timestamp now) {
+    database_->transact(Database::Commit::quick, [&] {
+        reopen_run(run);
+        database_->run("UPDATE runs SET device = NULL, ticket_expires = NULL, queue_s = NULL, "
+                       "queued = coalesce(queued, ?) WHERE id = ?",
+                       now, run);
+    });
+}
+
+void Store::save_end_reason(RunId run, const std::string& reason) {
+    database_->run("UPDATE runs SET end_reason = ? WHERE id = ?", reason, run);
+}
+
+std::vector<SlotUse> Store::slot_use(Timestamp since) {
+    return database_->all<SlotUse>("SELECT person, wall_s, started + coalesce(runs.queue_s, 0) + wall_s FROM "
+                                   "runs JOIN reports ON run = id "
+                                   "WHERE started > ? AND witness = 'node' AND wall_s IS NOT NULL ORDER BY 3",
+                                   since);
 }
 
 void Store::add_finished_run(const NewRun& run, const RunReport& report) {
@@ -73,9 +86,32 @@ bool Store::add_report(RunId run, Witness witness, const RunReport& report) {
                run, word_for(witness), report) != 0;
 }
 
+Testimony Store::testimony(RunId run) {
+    Testimony testimony;
+    database_->each(
+        "SELECT queue_s, end_reason FROM runs WHERE id = ?",
+        [&testimony](Query& row) {
+            testimony.queue_s = row.read<std::optional<double>>();
+            testimony.end_reason = row.read<std::optional<std::string>>();
+        },
+        run);
+    database_->each(
+        "SELECT witness, outcome, exit_code, detail, wall_s, queue_s, forwarding_s, gpu_s, calls, "
+        "round_trips, bytes_in, bytes_out FROM reports WHERE run = ?",
+        [&testimony](Query& row) {
+            const auto witness = row.read<std::string>();
+            auto& report = witness == word_for(Witness::launcher) ? testimony.launcher
+                           : witness == word_for(Witness::node)   ? testimony.node
+                                                                  : testimony.hub;
+            report = row.read<RunReport>();
+        },
+        run);
+    return testimony;
+}
+
 bool Store::reopen_run(RunId run) {
-    const Testimony testimony = read_testimony(*database_, run);
-    return testimony.hub && !testimony.launcher && !testimony.node &&
+    const Testimony given = testimony(run);
+    return given.hub && !given.launcher && !given.node &&
            database_->run("DELETE FROM reports WHERE run = ?", run) != 0;
 }
 
@@ -100,24 +136,23 @@ std::vector<Run> Store::finished_runs(const RunFilter& filter) {
     std::vector<Run> runs;
     const auto collect = [&](Query& row) {
         Run& run = runs.emplace_back(read_run(row));
-        run.report = merge_reports(read_testimony(*database_, run.id));
+        run.report = merge_reports(testimony(run.id));
     };
     const Timestamp since = filter.since.value_or(std::numeric_limits<Timestamp>::lowest());
     const int limit = filter.last.value_or(-1);
+    const auto before = filter.before.value_or(RunId{std::numeric_limits<std::int64_t>::max()});
+    const Timestamp until = filter.before ? run(before).started : std::numeric_limits<Timestamp>::max();
     if (filter.person) {
-        database_->each(SELECT_RUNS "WHERE runs.person = ? AND started >= ? AND " IS_REPORTED NEWEST_FIRST
-                                    "LIMIT ?",
-                        collect, filter.person, since, limit);
+        database_->each(SELECT_RUNS "WHERE runs.person = ?5 AND " ONE_PAGE, collect, since, until, before,
+                        limit, filter.person);
     } else if (filter.instructor) {
         // A student whom a roster merely named keeps their earlier runs to themselves.
         database_->each(SELECT_RUNS
-                        "WHERE (runs.person = ?1 OR EXISTS (SELECT 1 FROM reach WHERE instructor = ?1 "
-                        "AND student = runs.person AND (entrusted OR joined <= started))) "
-                        "AND started >= ?2 AND " IS_REPORTED NEWEST_FIRST "LIMIT ?3",
-                        collect, filter.instructor, since, limit);
+                        "WHERE (runs.person = ?5 OR EXISTS (SELECT 1 FROM reach WHERE instructor = ?5 "
+                        "AND student = runs.person AND (entrusted OR joined <= started))) AND " ONE_PAGE,
+                        collect, since, until, before, limit, filter.instructor);
     } else {
-        database_->each(SELECT_RUNS "WHERE started >= ? AND " IS_REPORTED NEWEST_FIRST "LIMIT ?", collect,
-                        since, limit);
+        database_->each(SELECT_RUNS "WHERE " ONE_PAGE, collect, since, until, before, limit);
     }
     std::ranges::reverse(runs);
     return runs;

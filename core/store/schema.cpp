@@ -235,6 +235,46 @@ CREATE TABLE deliveries (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX deliveries_by_message ON deliveries (message);
 )sql",
+    R"sql(
+ALTER TABLE pools ADD COLUMN runs_at_once INTEGER NOT NULL DEFAULT 8;
+ALTER TABLE pools ADD COLUMN runs_per_person INTEGER NOT NULL DEFAULT 2;
+ALTER TABLE pools ADD COLUMN memory_bytes INTEGER;
+ALTER TABLE pools ADD COLUMN run_s REAL DEFAULT 600;
+ALTER TABLE pools ADD COLUMN kernel_s REAL DEFAULT 10;
+ALTER TABLE pools ADD COLUMN idle_s REAL DEFAULT 120;
+UPDATE pools SET runs_per_person = 8, run_s = NULL, kernel_s = NULL, idle_s = NULL,
+                 memory_bytes = (SELECT max(memory_bytes) FROM devices)
+WHERE name = 'local' AND EXISTS (SELECT 1 FROM settings WHERE name = 'lab' AND value = 'embedded');
+
+CREATE TABLE draining_devices (device INTEGER PRIMARY KEY REFERENCES devices ON DELETE CASCADE) STRICT;
+
+ALTER TABLE assignments RENAME TO old_assignments;
+CREATE TABLE assignments (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    person INTEGER REFERENCES people ON DELETE CASCADE,
+    machine INTEGER REFERENCES machines ON DELETE CASCADE,
+    pool INTEGER REFERENCES pools ON DELETE CASCADE,
+    device INTEGER REFERENCES devices ON DELETE CASCADE,
+    course INTEGER REFERENCES courses ON DELETE CASCADE,
+    section TEXT,
+    weekday INTEGER,
+    from_minute INTEGER,
+    to_minute INTEGER,
+    instructor INTEGER REFERENCES people ON DELETE SET NULL,
+    CHECK ((person IS NULL) + (machine IS NULL) + (course IS NULL) = 2 AND (pool IS NULL) <> (device IS NULL))
+) STRICT;
+INSERT INTO assignments (id, person, machine, pool, device) SELECT * FROM old_assignments;
+DROP TABLE old_assignments;
+CREATE INDEX assignments_by_person ON assignments (person) WHERE person IS NOT NULL;
+CREATE INDEX assignments_by_machine ON assignments (machine) WHERE machine IS NOT NULL;
+CREATE INDEX assignments_by_course ON assignments (course) WHERE course IS NOT NULL;
+CREATE INDEX assignments_by_weekday ON assignments (weekday) WHERE weekday IS NOT NULL;
+
+ALTER TABLE runs ADD COLUMN exclusive INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE runs ADD COLUMN queued REAL;
+ALTER TABLE runs ADD COLUMN queue_s REAL;
+ALTER TABLE runs ADD COLUMN end_reason TEXT;
+)sql",
 };
 
 /// How many migrations the file has had. Only reads it.

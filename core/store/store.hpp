@@ -44,6 +44,8 @@ struct NewRun {
     Timestamp started = 0;
     std::optional<Timestamp> ticket_expires;
     std::optional<std::string> key; ///< chosen by the launcher, so that it can safely send a run twice
+    bool exclusive = false;
+    std::optional<Timestamp> queued; ///< when it joined the queue, if it had to
 };
 
 /// Who may report on a run, and what it needs to be watched.
@@ -53,6 +55,16 @@ struct RunParties {
     std::optional<DeviceId> device;
     std::optional<MachineId> server;
     std::optional<Timestamp> ticket_expires;
+    bool exclusive = false;
+    std::optional<Timestamp> queued;
+    std::optional<std::string> end_reason;
+};
+
+/// How long a finished run held its slot.
+struct SlotUse {
+    PersonId person{};
+    double held_s = 0;
+    Timestamp ended = 0;
 };
 
 struct RunFilter {
@@ -60,6 +72,7 @@ struct RunFilter {
     std::optional<Timestamp> since;
     std::optional<int> last;
     std::optional<PersonId> instructor; ///< their own runs, and those within their reach
+    std::optional<RunId> before;        ///< only those that are listed before this one
 };
 
 /// The hub's SQLite file. Tokens and the secrets of codes are kept only as hashes. What an admin changes is
@@ -180,21 +193,42 @@ public:
     /// The newest that many, oldest first.
     std::vector<Message> messages(PersonId person, Timestamp since, int last);
 
-    /// Makes it, or replaces the devices of the one with this name. not_found for an unknown device.
-    Pool save_pool(const std::string& name, const std::vector<DeviceId>& devices);
+    /// Makes it, or replaces the devices of the one with this name, and its rules if they are given.
+    /// not_found for an unknown device.
+    Pool save_pool(const std::string& name, const std::vector<DeviceId>& devices,
+                   const std::optional<PoolRules>& rules = std::nullopt);
     /// With its assignments. not_found
     void remove_pool(PoolId id);
     std::vector<Pool> pools();
-    /// Replaces what that person or machine had. not_found for anything unknown in it.
-    Assignment assign(Assignment assignment);
+    /// not_found
+    void set_draining(DeviceId device, bool draining);
+    std::vector<DeviceId> draining_devices();
+
+    // An assignment's `active` is not stored.
+
+    /// Replaces what `replaced_by` gives. not_found for anything unknown in it.
+    Assignment assign(const Assignment& assignment);
+    /// The holder's standing assignment, or the timetable entry that is the same in all but its id.
+    std::optional<Assignment> replaced_by(const Assignment& assignment);
     /// not_found
     void unassign(AssignmentId id);
     std::vector<Assignment> assignments();
-    std::optional<Assignment> assignment_of(PersonId person);
-    std::optional<Assignment> assignment_of(MachineId machine);
+    /// Those of the machine, the person, and their sections and courses. An instructor is in every section.
+    std::vector<Assignment> assignments_of(PersonId person, std::optional<MachineId> machine);
+    /// Those with a weekly time on that day.
+    std::vector<Assignment> timetable(int weekday);
+    std::vector<CourseId> courses_taught(PersonId instructor);
 
     /// With a key that the person has used before, gives that run's id and adds nothing.
     RunId add_run(const NewRun& run);
+    std::optional<RunId> find_run(PersonId person, const std::string& key);
+    void take_from_queue(RunId run, DeviceId device, Timestamp ticket_expires, Timestamp now);
+    /// Takes back its device and the hub's report, if it has them.
+    void return_to_queue(RunId run, Timestamp now);
+    void save_end_reason(RunId run, const std::string& reason);
+    Testimony testimony(RunId run);
+    /// Of the runs that started after that time, in the order of their ends.
+    std::vector<SlotUse> slot_use(Timestamp since);
     /// The run and its launcher's report together.
     void add_finished_run(const NewRun& run, const RunReport& report);
     /// False, changing nothing, if that witness has reported before.

@@ -64,7 +64,7 @@ Entry LauncherLink::enter(std::optional<DeviceKind> built_for) {
         auto [socket, admitted] = knock(admission, false);
         return {std::make_unique<Channel>(Channel::Side::program, std::move(socket), admission.run_key,
                                           silence_limit),
-                admission, admitted.queue_s};
+                admission, admission.queue_s + admitted.queue_s};
     } catch (const Failure& failure) {
         const bool was_refused = failure.cause() == Cause::bad_ticket;
         throw Failure(failure.cause(),

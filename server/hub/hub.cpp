@@ -13,18 +13,13 @@ constexpr double day = 24 * 3600;
 // Any graph that reaches further back has steps of over a minute, so thinning leaves no gaps in it.
 constexpr double fine_sample_seconds = 2 * day;
 
-/// Leaves what concerns `lab.people`. Lab PCs belong to no course, so every instructor sees their
-/// assignments.
-void keep_within_reach(api::Lab& lab, Role role) {
-    std::set<PersonId> ids;
+/// Leaves what concerns `lab.people`.
+void keep_within_reach(api::Lab& lab) {
     std::set<std::string> logins;
     for (const Person& person : lab.people) {
-        ids.insert(person.id);
         logins.insert(person.login);
     }
-    std::erase_if(lab.assignments, [&](const Assignment& assignment) {
-        return assignment.person ? !ids.contains(*assignment.person) : role == Role::student;
-    });
+    std::erase_if(lab.queue, [&](const QueuedRun& run) { return !logins.contains(run.person); });
     std::erase_if(lab.running, [&](const Run& run) { return !logins.contains(run.person); });
     for (Machine& machine : lab.machines) {
         if (machine.seated && !logins.contains(*machine.seated)) {
@@ -40,22 +35,31 @@ Hub::Hub(Store& store, HubSettings settings, const HubOutlets& outlets)
     : store_(store), settings_(std::move(settings)), announce_(outlets.announce),
       fleet_(store, announce_, !settings_.embedded),
       room_(store, fleet_, outlets.announce_to, settings_.seat_seconds),
-      runs_(store, announce_,
-            [this, &store, tell = outlets.announce_to](PersonId owner) {
-                room_.notice_runs_of(owner);
-                tell(api::Change::runs, store.people_who_reach(owner));
-            }),
-      courses_(store, announce_), accounts_(store, fleet_, room_, settings_.address, outlets.post),
-      people_(store, room_, announce_),
+      run_book_(store, announce_,
+                [this, &store, tell = outlets.announce_to](PersonId owner,
+                                                           const std::vector<api::Change>& changes) {
+                    room_.notice_runs_of(owner);
+                    const std::vector<PersonId> audience = store.people_who_reach(owner);
+                    for (const api::Change change : changes) {
+                        tell(change, audience);
+                    }
+                }),
+      pools_(store, fleet_, announce_), assignments_(store, fleet_, pools_, announce_),
+      admissions_(store, fleet_, pools_, assignments_, run_book_, room_, settings_.ticket_seconds),
+      runs_(store, fleet_, run_book_), courses_(store, announce_),
+      accounts_(store, fleet_, room_, settings_.address, outlets.post), people_(store, room_, announce_),
       machines_(store, fleet_, announce_, settings_.address, settings_.embedded) {}
 
 void Hub::tick() noexcept {
     fleet_.tick();
+    run_book_.free_unused_slots();
+    admissions_.tick();
     if (steady_now() < next_tick_) {
         return;
     }
     try {
-        runs_.give_up_lost_runs(fleet_);
+        assignments_.follow_timetable();
+        run_book_.give_up_lost_runs(fleet_);
         room_.tick();
         if (steady_now() >= next_thinning_) {
             store_.thin_samples(time_now() - fine_sample_seconds);
@@ -73,15 +77,18 @@ api::Identity Hub::handle(const api::WhoAmI&, const Caller& caller) const {
 }
 
 api::Lab Hub::handle(const api::GetLab&, const Caller& caller) {
-    api::Lab lab{people_in_reach(store_, caller),
-                 fleet_.machines(),
-                 devices_now(),
-                 store_.pools(),
-                 store_.assignments(),
-                 runs_.running(),
-                 time_now()};
+    api::Lab lab{.people = people_in_reach(store_, caller),
+                 .machines = fleet_.machines(),
+                 .pools = store_.pools(),
+                 .running = run_book_.running(),
+                 .now = time_now(),
+                 .time_zone = assignments_.time_zone(),
+                 .queue = admissions_.queue()};
+    lab.devices = pools_.devices(lab.pools);
+    run_book_.count_running(lab.devices);
+    lab.assignments = assignments_.seen_by(caller, lab.people);
     if (!caller.is_admin()) {
-        keep_within_reach(lab, caller.person->role);
+        keep_within_reach(lab);
     }
     room_.complete(lab, caller);
     return lab;
@@ -90,12 +97,10 @@ api::Lab Hub::handle(const api::GetLab&, const Caller& caller) {
 api::HubTime Hub::handle(const api::Heartbeat& request, const Caller& caller) {
     const std::vector<DeviceId> added = fleet_.hear(*caller.machine, request, caller.peer_address);
     if (settings_.embedded && !added.empty()) {
-        share_locally(added);
+        pools_.share_locally(added);
     }
-    if (!request.leaving) {
-        runs_.hear(*caller.machine, request.runs);
-    }
-    return {time_now()};
+    return {time_now(),
+            run_book_.hear(*caller.machine, request.leaving ? std::vector<RunId>() : request.runs)};
 }
 
 } // namespace warproom

@@ -1,57 +1,43 @@
+#include "server/hub/pools.hpp"
+
 #include "core/lab/naming.hpp"
-#include "server/hub/hub.hpp"
+#include "core/lab/pool_rules.hpp"
 
 #include <algorithm>
 
 namespace warproom {
 namespace {
 
-void require(bool holds, const char* complaint) {
-    if (!holds) {
-        throw Failure(Cause::bad_input, complaint);
-    }
-}
-
-template <class Record, class Id>
-std::string name_of(const std::vector<Record>& records, Id id, std::string Record::* field) {
-    const auto found = std::ranges::find(records, id, &Record::id);
-    return found != records.end() ? (*found).*field : std::string();
+std::string describe(const PoolRules& rules) {
+    const auto time = [](std::optional<double> seconds) {
+        return seconds ? format_duration(*seconds) : "no limit";
+    };
+    const RunLimits& limits = rules.limits;
+    return std::to_string(rules.runs_at_once) + " at once, " + std::to_string(rules.runs_per_person) +
+           " a person, memory " + (limits.memory_bytes ? format_memory(*limits.memory_bytes) : "shared") +
+           ", run " + time(limits.run_s) + ", kernel " + time(limits.kernel_s) + ", idle " +
+           time(limits.idle_s);
 }
 
 } // namespace
 
-void Hub::share_locally(const std::vector<DeviceId>& devices) {
-    Pool local{.name = "local", .devices = devices};
-    for (const Pool& pool : store_.pools()) {
-        if (pool.name == local.name) {
-            local.devices.insert(local.devices.end(), pool.devices.begin(), pool.devices.end());
-        }
-    }
-    const PersonId owner = store_.people().at(0).id;
-    store_.atomically([&] {
-        local = store_.save_pool(local.name, local.devices);
-        if (!store_.assignment_of(owner)) {
-            store_.assign({.person = owner, .pool = local.id});
-        }
-    });
-}
-
-Pool Hub::handle(const api::SavePool& request, const Caller& caller) {
+Pool Pools::handle(const api::SavePool& request, const Caller& caller) {
     check_pool_name(request.name);
+    check_rules(request.rules.value_or(PoolRules{}));
     Pool pool;
     audited(store_, caller, "pool.set", [&] {
-        pool = store_.save_pool(request.name, request.devices);
+        pool = store_.save_pool(request.name, request.devices, request.rules);
         std::string subject = pool.name + ":";
         for (const DeviceId device : pool.devices) {
             subject += " " + name_of(fleet_.devices(), device, &Device::label);
         }
-        return subject;
+        return request.rules ? subject + " (" + describe(pool.rules) + ")" : subject;
     });
     announce_(api::Change::lab);
     return pool;
 }
 
-api::Done Hub::handle(const api::RemovePool& request, const Caller& caller) {
+api::Done Pools::handle(const api::RemovePool& request, const Caller& caller) {
     audited(store_, caller, "pool.remove", [&] {
         std::string name = name_of(store_.pools(), request.id, &Pool::name);
         store_.remove_pool(request.id);
@@ -61,49 +47,58 @@ api::Done Hub::handle(const api::RemovePool& request, const Caller& caller) {
     return {};
 }
 
-std::string Hub::describe(const Assignment& assignment) {
-    return (assignment.person ? "person " + store_.person(*assignment.person).login
-                              : "machine " + fleet_.find(*assignment.machine)->machine.name) +
-           (assignment.pool ? ": pool " + name_of(store_.pools(), *assignment.pool, &Pool::name)
-                            : ": device " + name_of(fleet_.devices(), *assignment.device, &Device::label));
-}
-
-Assignment Hub::handle(const api::Assign& request, const Caller& caller) {
-    require(request.person.has_value() != request.machine.has_value(),
-            "Give exactly one of 'person' and 'machine'.");
-    require(request.pool.has_value() != request.device.has_value(),
-            "Give exactly one of 'pool' and 'device'.");
-    const EnrolledMachine* holder = request.machine ? fleet_.find(*request.machine) : nullptr;
-    if (holder != nullptr && holder->machine.kind == MachineKind::server) {
-        throw Failure(Cause::bad_input, "'" + holder->machine.name +
-                                            "' is a GPU server. Assign devices to a lab PC or to a person.");
-    }
-    if (request.person) {
-        person_in_reach(store_, caller, *request.person);
-    }
-    Assignment assignment;
-    audited(store_, caller, "assign", [&] {
-        assignment = store_.assign({{}, request.person, request.machine, request.pool, request.device});
-        return describe(assignment);
-    });
-    announce_(api::Change::lab);
-    return assignment;
-}
-
-api::Done Hub::handle(const api::Unassign& request, const Caller& caller) {
-    const std::vector<Assignment> reached = handle(api::GetLab{}, caller).assignments;
-    const auto found = std::ranges::find(reached, request.id, &Assignment::id);
-    if (found == reached.end()) {
-        throw Failure(Cause::not_found, "There is no assignment with the id " +
-                                            std::to_string(number(request.id)) +
-                                            ". `warproom assign list` shows those within your reach.");
-    }
-    audited(store_, caller, "assign.remove", [&] {
-        store_.unassign(request.id);
-        return describe(*found);
+api::Done Pools::handle(const api::DrainDevice& request, const Caller& caller) {
+    audited(store_, caller, request.draining ? "pool.drain" : "pool.resume", [&] {
+        store_.set_draining(request.id, request.draining);
+        return name_of(fleet_.devices(), request.id, &Device::label);
     });
     announce_(api::Change::lab);
     return {};
+}
+
+std::vector<Device> Pools::devices(const std::vector<Pool>& pools) const {
+    const std::vector<DeviceId> draining = store_.draining_devices();
+    std::vector<Device> all = fleet_.devices();
+    for (Device& device : all) {
+        device.runs_at_once = slots_of(device.id, pools);
+        device.draining = std::ranges::count(draining, device.id) != 0;
+    }
+    return all;
+}
+
+std::uint64_t Pools::largest_memory(const std::vector<DeviceId>& devices) const {
+    std::uint64_t largest = 0;
+    for (const Device& device : fleet_.devices()) {
+        if (std::ranges::count(devices, device.id) != 0) {
+            largest = std::max(largest, device.description.memory_bytes);
+        }
+    }
+    return largest;
+}
+
+// It is its owner's machine, so nothing is limited until they say so.
+void Pools::share_locally(const std::vector<DeviceId>& devices) {
+    Pool local{.name = "local"};
+    local.rules.runs_per_person = local.rules.runs_at_once;
+    local.rules.limits = {std::nullopt, std::nullopt, std::nullopt, std::nullopt};
+    for (const Pool& pool : store_.pools()) {
+        if (pool.name == local.name) {
+            local = pool;
+        }
+    }
+    std::optional<std::uint64_t>& memory = local.rules.limits.memory_bytes;
+    const bool is_all_memory = memory.value_or(0) == largest_memory(local.devices);
+    local.devices.insert(local.devices.end(), devices.begin(), devices.end());
+    if (const std::uint64_t largest = largest_memory(local.devices); is_all_memory && largest > 0) {
+        memory = largest;
+    }
+    const PersonId owner = store_.people().at(0).id;
+    store_.atomically([&] {
+        local = store_.save_pool(local.name, local.devices, local.rules);
+        if (store_.assignments_of(owner, std::nullopt).empty()) {
+            store_.assign({.person = owner, .pool = local.id});
+        }
+    });
 }
 
 } // namespace warproom

@@ -43,6 +43,14 @@ auto handle(Hub& hub, const Request& request, const Caller& caller) {
         return hub.machines().handle(request, caller);
     } else if constexpr (requires { hub.room().handle(request, caller); }) {
         return hub.room().handle(request, caller);
+    } else if constexpr (requires { hub.pools().handle(request, caller); }) {
+        return hub.pools().handle(request, caller);
+    } else if constexpr (requires { hub.assignments().handle(request, caller); }) {
+        return hub.assignments().handle(request, caller);
+    } else if constexpr (requires { hub.admissions().handle(request, caller); }) {
+        return hub.admissions().handle(request, caller);
+    } else if constexpr (requires { hub.runs().handle(request, caller); }) {
+        return hub.runs().handle(request, caller);
     } else {
         return hub.handle(request, caller);
     }
@@ -68,6 +76,13 @@ constexpr Route route(Least least) {
     return {Request::route, least, serve<Request>};
 }
 
+Answer await_turn(Hub& hub, const api::HttpRequest& http, const Caller& caller, const AnswerLater& later) {
+    const auto turn =
+        hub.admissions().handle(api::from_http<api::QueueRun>(http), caller,
+                                [later](const api::Turn& late) { later({.body = to_json(late)}); });
+    return turn ? Answer{.body = to_json(*turn)} : Answer{.comes_later = true};
+}
+
 Answer start_events(Hub&, const api::HttpRequest&, const Caller& caller, const AnswerLater&) {
     return {.events_for = caller.person->id, .is_urgent = caller.person->role != Role::student};
 }
@@ -84,6 +99,8 @@ constexpr std::array routes{
     route<api::GetLab>(Least::student),
     route<api::GetBuildTarget>(Least::student),
     route<api::StartRun>(Least::student),
+    Route{api::QueueRun::route, Least::student, await_turn},
+    route<api::EndRun>(Least::student),
     route<api::RecordRun>(Least::student),
     route<api::ListRuns>(Least::student),
     route<api::GetUtilisation>(Least::student),
@@ -117,6 +134,8 @@ constexpr std::array routes{
     route<api::MakeJoinCode>(Least::admin),
     route<api::SavePool>(Least::admin),
     route<api::RemovePool>(Least::admin),
+    route<api::DrainDevice>(Least::admin),
+    route<api::SetTimeZone>(Least::admin),
     Route{"GET /v1/events", Least::student, start_events},
 };
 

@@ -163,7 +163,7 @@ void run_hub(const HubOptions& options, const std::function<void(const std::stri
         for (const Device& device : store.devices()) {
             devices.push_back(device.id);
         }
-        hub.share_locally(devices);
+        hub.pools().share_locally(devices);
     } else {
         warn_of_move(store, advertised);
         if (!options.advertise && is_wildcard(listen)) {

@@ -16,13 +16,6 @@ void print_code(const Visit& visit, const std::string& code, const std::string& 
     }
 }
 
-api::Assign find_holder(const LabView& lab, const AssignmentNames& names) {
-    if (names.machine) {
-        return {.machine = lab.find_pc(*names.machine).id};
-    }
-    return {.person = lab.find_person(*names.person).id};
-}
-
 } // namespace
 
 void add_person(const std::string& login, const std::string& name, Role role, Format format) {
@@ -69,38 +62,6 @@ void make_sign_in_code(const std::string& login, Format format) {
     Visit visit;
     const api::Code made = visit.hub.call(api::MakeSignInCode{visit.lab.find_person(login).id});
     print_code(visit, made.code, login + " can use this code once, with 'warproom login CODE'.", format);
-}
-
-void set_pool(const std::string& name, const std::vector<std::string>& devices, Format format) {
-    Visit visit;
-    api::SavePool request{.name = name};
-    for (const std::string& label : devices) {
-        request.devices.push_back(visit.lab.find_device(label).id);
-    }
-    const Pool pool = visit.hub.call(request);
-    answer(format, JsonObject().add("pool", visit.lab.json(pool)),
-           "Pool " + pool.name + " has " + join(visit.lab.labels(pool)) + ".");
-}
-
-void list_pools(Format format) {
-    const LabView lab = Visit().lab;
-    if (format == Format::json) {
-        print(JsonObject().add("pools", lab.json(lab.records().pools)).text());
-        return;
-    }
-    std::vector<Row> rows;
-    for (const Pool& pool : lab.records().pools) {
-        rows.push_back({pool.name, join(lab.labels(pool), ", ")});
-    }
-    print_table({"POOL", "DEVICES"}, rows,
-                "There are no pools. 'warproom pool set NAME DEVICE...' makes one.");
-}
-
-void remove_pool(const std::string& name, Format format) {
-    Visit visit;
-    const Pool& pool = visit.lab.find_pool(name);
-    visit.hub.call(api::RemovePool{pool.id});
-    answer(format, JsonObject().add("removed", visit.lab.json(pool)), "Removed pool " + pool.name + ".");
 }
 
 void list_machines(Format format) {
@@ -166,60 +127,6 @@ void make_join_code(MachineKind kind, Format format) {
                kind == MachineKind::server ? "On each GPU server, run 'warproom node --join CODE'."
                                            : "On each lab PC, run 'warproom agent --join CODE'.",
                format);
-}
-
-void assign(const AssignmentNames& names, Format format) {
-    if (names.machine.has_value() == names.person.has_value() ||
-        names.pool.has_value() == names.device.has_value()) {
-        throw WrongUsage(
-            "Give one of --machine and --person, and one of --pool and --device, as in 'warproom "
-            "assign --machine pc-07 --pool lab-a'.");
-    }
-    Visit visit;
-    api::Assign request = find_holder(visit.lab, names);
-    if (names.pool) {
-        request.pool = visit.lab.find_pool(*names.pool).id;
-    } else {
-        request.device = visit.lab.find_device(*names.device).id;
-    }
-    const Assignment assignment = visit.hub.call(request);
-    answer(format, JsonObject().add("assignment", visit.lab.json(assignment)),
-           "Assigned " + visit.lab.target(assignment) + " to " + visit.lab.holder(assignment) + ".");
-}
-
-void list_assignments(Format format) {
-    const LabView lab = Visit().lab;
-    if (format == Format::json) {
-        print(JsonObject().add("assignments", lab.json(lab.records().assignments)).text());
-        return;
-    }
-    std::vector<Row> rows;
-    for (const Assignment& assignment : lab.records().assignments) {
-        rows.push_back({lab.holder(assignment), lab.target(assignment)});
-    }
-    print_table({"WHO", "MAY USE"}, rows, "Nothing is assigned. See 'warproom assign --help'.");
-}
-
-void remove_assignment(const AssignmentNames& names, Format format) {
-    if (names.machine.has_value() == names.person.has_value()) {
-        throw WrongUsage(
-            "Give one of --machine and --person, as in 'warproom assign remove --machine pc-07'.");
-    }
-    Visit visit;
-    const api::Assign holder = find_holder(visit.lab, names);
-    const auto& assignments = visit.lab.records().assignments;
-    const auto found = std::ranges::find_if(assignments, [&](const Assignment& assignment) {
-        return assignment.machine == holder.machine && assignment.person == holder.person;
-    });
-    if (found == assignments.end()) {
-        throw Failure(Cause::not_found,
-                      "Nothing is assigned to " +
-                          visit.lab.holder({.person = holder.person, .machine = holder.machine}) +
-                          ". 'warproom assign list' shows the assignments.");
-    }
-    visit.hub.call(api::Unassign{found->id});
-    answer(format, JsonObject().add("removed", visit.lab.json(*found)),
-           "Took " + visit.lab.target(*found) + " from " + visit.lab.holder(*found) + ".");
 }
 
 } // namespace warproom::cli

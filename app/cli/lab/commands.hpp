@@ -20,6 +20,8 @@ void stop(Format format);
 
 void show_status(Format format);
 void show_usage(std::optional<int> last, Format format);
+void show_queue(Format format);
+void end_run(std::int64_t id, Format format);
 
 void add_person(const std::string& login, const std::string& name, Role role, Format format);
 void change_person(const std::string& login, const std::optional<std::string>& name, std::optional<Role> role,
@@ -41,7 +43,18 @@ void drop_student(const std::string& name, const std::string& login, Format form
 void make_first_codes(const std::string& name, const std::optional<std::string>& section, bool renew,
                       Format format);
 
-void set_pool(const std::string& name, const std::vector<std::string>& devices, Format format);
+/// As typed. What is not given stays as it is.
+struct RuleChanges {
+    std::optional<int> runs_at_once;
+    std::optional<int> runs_per_person;
+    std::optional<std::string> memory;
+    std::optional<std::string> run_time;
+    std::optional<std::string> kernel_time;
+    std::optional<std::string> idle_time;
+};
+void set_pool(const std::string& name, const std::vector<std::string>& devices, const RuleChanges& changes,
+              Format format);
+void drain_device(const std::string& label, bool draining, Format format);
 void list_pools(Format format);
 void remove_pool(const std::string& name, Format format);
 
@@ -59,9 +72,14 @@ struct AssignmentNames {
     std::optional<std::string> person;
     std::optional<std::string> pool;
     std::optional<std::string> device;
+    std::optional<std::string> course;
+    std::optional<std::string> section;
+    std::optional<std::string> weekly;
 };
 void assign(const AssignmentNames& names, Format format);
 void list_assignments(Format format);
 void remove_assignment(const AssignmentNames& names, Format format);
+void show_timetable(Format format);
+void set_time_zone(const std::string& name, Format format);
 
 } // namespace warproom::cli

@@ -13,19 +13,6 @@ namespace {
 // Seven lines each, on a page of sixty.
 constexpr std::size_t slips_on_a_page = 8;
 
-Course find_course(Visit& visit, const std::string& name) {
-    std::vector<std::string> known;
-    for (Course& course : visit.hub.call(api::ListCourses{}).courses) {
-        if (folded(course.name) == folded(name)) {
-            return std::move(course);
-        }
-        known.push_back("'" + course.name + "'");
-    }
-    throw Failure(Cause::not_found, "You have no course '" + name + "'. " +
-                                        (known.empty() ? "'warproom roster import' makes one."
-                                                       : "You have " + join(known) + "."));
-}
-
 std::vector<std::string> logins(const std::vector<Person>& people) {
     std::vector<std::string> all;
     all.reserve(people.size());
@@ -102,6 +89,19 @@ void print_sheet(const api::FirstCodes& sheet) {
 }
 
 } // namespace
+
+Course find_course(Visit& visit, const std::string& name) {
+    std::vector<std::string> known;
+    for (Course& course : visit.hub.call(api::ListCourses{}).courses) {
+        if (folded(course.name) == folded(name)) {
+            return std::move(course);
+        }
+        known.push_back("'" + course.name + "'");
+    }
+    throw Failure(Cause::not_found, "You have no course '" + name + "'. " +
+                                        (known.empty() ? "'warproom roster import' makes one."
+                                                       : "You have " + join(known) + "."));
+}
 
 void list_courses(Format format) {
     std::vector<JsonObject> objects;

@@ -1,5 +1,7 @@
 #include "app/cli/lab/lab_view.hpp"
 
+#include "core/lab/timetable.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <ctime>
@@ -97,6 +99,8 @@ JsonObject LabView::json(const Device& device) {
         .add("memory_bytes", device.description.memory_bytes)
         .add("online", device.online)
         .add("running", device.running)
+        .add("runs_at_once", device.runs_at_once)
+        .add("draining", device.draining)
         .add("problem", device.problem)
         .add("busy", device.load.busy)
         .add("memory_used_bytes", device.load.memory_used_bytes)
@@ -123,7 +127,16 @@ JsonObject LabView::json(const Machine& machine) const {
 }
 
 JsonObject LabView::json(const Pool& pool) const {
-    return JsonObject().add("id", number(pool.id)).add("name", pool.name).add("devices", labels(pool));
+    return JsonObject()
+        .add("id", number(pool.id))
+        .add("name", pool.name)
+        .add("devices", labels(pool))
+        .add("runs_at_once", pool.rules.runs_at_once)
+        .add("runs_per_person", pool.rules.runs_per_person)
+        .add("memory_bytes", pool.rules.limits.memory_bytes)
+        .add("run_s", pool.rules.limits.run_s)
+        .add("kernel_s", pool.rules.limits.kernel_s)
+        .add("idle_s", pool.rules.limits.idle_s);
 }
 
 JsonObject LabView::json(const Assignment& assignment) const {
@@ -132,10 +145,18 @@ JsonObject LabView::json(const Assignment& assignment) const {
         .add("machine", name_of(lab_.machines, &Machine::name, assignment.machine))
         .add("person", name_of(lab_.people, &Person::login, assignment.person))
         .add("pool", name_of(lab_.pools, &Pool::name, assignment.pool))
-        .add("device", name_of(lab_.devices, &Device::label, assignment.device));
+        .add("device", name_of(lab_.devices, &Device::label, assignment.device))
+        .add("course", assignment.course_name)
+        .add("section", assignment.section)
+        .add("weekly", assignment.weekly ? std::optional(format_weekly(*assignment.weekly)) : std::nullopt)
+        .add("active", assignment.active);
 }
 
 std::string LabView::holder(const Assignment& assignment) const {
+    if (assignment.course_name) {
+        return "course " + *assignment.course_name +
+               (assignment.section ? ", section " + *assignment.section : "");
+    }
     const auto machine = name_of(lab_.machines, &Machine::name, assignment.machine);
     return machine ? "machine " + *machine
                    : "person " + name_of(lab_.people, &Person::login, assignment.person).value_or("");

@@ -35,7 +35,7 @@ public:
         return objects;
     }
 
-    /// "machine pc-07", "person ada"
+    /// "machine pc-07", "person ada", "course GPU, section A"
     std::string holder(const Assignment& assignment) const;
     /// "pool lab-a", "device gpu1/gpu0"
     std::string target(const Assignment& assignment) const;

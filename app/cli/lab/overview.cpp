@@ -1,7 +1,7 @@
 #include "app/cli/exit_status.hpp"
 #include "app/cli/lab/commands.hpp"
 #include "app/cli/lab/lab_view.hpp"
-#include "app/cli/launch/hub_link.hpp"
+#include "app/cli/launch/slot_request.hpp"
 
 #include <algorithm>
 #include <cstdio>
@@ -39,14 +39,21 @@ std::string count_online(const api::Lab& lab, MachineKind kind) {
     return std::to_string(online) + " of " + std::to_string(all) + " online";
 }
 
+std::string state_of(const Device& device) {
+    return !device.online    ? "offline"
+           : device.problem  ? "refusing"
+           : device.draining ? (device.running > 0 ? "draining" : "drained")
+                             : "online";
+}
+
 void print_devices(const api::Lab& lab) {
     std::vector<Row> rows;
     rows.reserve(lab.devices.size());
     for (const Device& device : lab.devices) {
         rows.push_back({device.label, device.description.kind == DeviceKind::cpu ? "CPU" : "GPU",
-                        device.description.name, device.online ? "online" : "offline",
-                        std::to_string(device.running), format_figure("%.0f%%", device.load.busy, 100),
-                        format_memory(device)});
+                        device.description.name, state_of(device),
+                        std::to_string(device.running) + " of " + std::to_string(device.runs_at_once),
+                        format_figure("%.0f%%", device.load.busy, 100), format_memory(device)});
     }
     print_table({"DEVICE", "KIND", "NAME", "STATE", "RUNS", "BUSY", "MEMORY"}, rows, "There are no devices.");
     for (const Device& device : lab.devices) {
@@ -87,6 +94,36 @@ std::vector<JsonObject> json(const std::vector<Run>& runs) {
     return objects;
 }
 
+std::vector<JsonObject> json(const std::vector<QueuedRun>& queue) {
+    std::vector<JsonObject> objects;
+    objects.reserve(queue.size());
+    for (const QueuedRun& run : queue) {
+        objects.push_back(JsonObject()
+                              .add("id", number(run.id))
+                              .add("person", run.person)
+                              .add("machine", run.machine)
+                              .add("program", run.program)
+                              .add("since", format_utc(run.since))
+                              .add("place", run.place)
+                              .add("wait_s", run.wait_s));
+    }
+    return objects;
+}
+
+std::vector<Run> fetch_runs(HubLink& hub, std::optional<int> last) {
+    std::vector<Run> newest_first;
+    api::ListRuns request{.last = last};
+    do {
+        const api::Runs page = hub.call(request);
+        newest_first.insert(newest_first.end(), page.runs.rbegin(), page.runs.rend());
+        request.before = page.next;
+        if (last) {
+            request.last = *last - static_cast<int>(newest_first.size());
+        }
+    } while (request.before && request.last != 0);
+    return {newest_first.rbegin(), newest_first.rend()};
+}
+
 } // namespace
 
 void show_status(Format format) {
@@ -115,6 +152,7 @@ void show_status(Format format) {
                   .add("machines", lab.json(records.machines))
                   .add("devices", lab.json(records.devices))
                   .add("running", json(records.running))
+                  .add("queue", json(records.queue))
                   .text());
         return;
     }
@@ -126,7 +164,8 @@ void show_status(Format format) {
         print("Servers:    " + count_online(records, MachineKind::server));
         print("Lab PCs:    " + count_online(records, MachineKind::pc));
     }
-    print("Running:    " + std::to_string(records.running.size()) + "\n");
+    print("Running:    " + std::to_string(records.running.size()) +
+          (records.queue.empty() ? "" : ", and " + std::to_string(records.queue.size()) + " waiting") + "\n");
     print_devices(records);
 }
 
@@ -136,7 +175,7 @@ void show_usage(std::optional<int> last, Format format) {
     }
     HubLink hub(Home::current());
     hub.deliver_kept_reports();
-    const std::vector<Run> runs = hub.call(api::ListRuns{.last = last}).runs;
+    const std::vector<Run> runs = fetch_runs(hub, last);
     if (format == Format::json) {
         print(JsonObject().add("runs", json(runs)).text());
         return;
@@ -156,6 +195,33 @@ void show_usage(std::optional<int> last, Format format) {
     print_table({"RUN", "STARTED", "PERSON", "MACHINE", "DEVICE", "PROGRAM", "OUTCOME", "WALL", "QUEUE",
                  "FORWARDING", "ON DEVICE"},
                 rows, "Nothing has run yet. Try 'warproom run FILE.cu'.");
+}
+
+void show_queue(Format format) {
+    const api::Lab lab = HubLink(Home::current()).call(api::GetLab{});
+    if (format == Format::json) {
+        print(JsonObject().add("running", json(lab.running)).add("queue", json(lab.queue)).text());
+        return;
+    }
+    std::vector<Row> rows;
+    rows.reserve(lab.running.size() + lab.queue.size());
+    for (const Run& run : lab.running) {
+        rows.push_back({std::to_string(number(run.id)), run.person, run.machine.value_or("-"), run.program,
+                        format_figure("%.0f s", lab.now - run.started), "on " + run.device.value_or("")});
+    }
+    for (const QueuedRun& run : lab.queue) {
+        rows.push_back({std::to_string(number(run.id)), run.person, run.machine.value_or("-"), run.program,
+                        format_figure("%.0f s", lab.now - run.since),
+                        "waiting: " + describe_place(run.place, run.wait_s)});
+    }
+    print_table({"RUN", "PERSON", "MACHINE", "PROGRAM", "FOR", "STATE"}, rows,
+                "Nothing is running or waiting.");
+}
+
+void end_run(std::int64_t id, Format format) {
+    HubLink(Home::current()).call(api::EndRun{RunId{id}});
+    print(format == Format::json ? JsonObject().add("ended", id).text()
+                                 : "Ended run " + std::to_string(id) + ".");
 }
 
 } // namespace warproom::cli

@@ -13,6 +13,9 @@ struct Visit {
     LabView lab{hub.call(api::GetLab{})};
 };
 
+/// Throws Failure (not_found), listing the caller's courses.
+Course find_course(Visit& visit, const std::string& name);
+
 inline void answer(Format format, const JsonObject& json, const std::string& text) {
     print(format == Format::json ? json.text() : text);
 }

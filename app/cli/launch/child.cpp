@@ -106,7 +106,9 @@ Ending Child::wait(const Interruptions& interruptions, std::optional<double> tim
     Ending ending;
     for (;;) {
         pollfd watched[]{{process_.exit_descriptor(), POLLIN, 0}, {interruptions.descriptor(), POLLIN, 0}};
-        const double left_s = time_limit_s ? std::clamp(*time_limit_s - elapsed_s(), 0.0, 3600.0) : 3600.0;
+        const double left_s = time_limit_s ? std::clamp(*time_limit_s + paused_s_ - elapsed_s(),
+                                                        is_paused_ ? 0.05 : 0.0, 3600.0)
+                                           : 3600.0;
         ::poll(watched, 2, static_cast<int>(std::ceil(left_s * 1000)));
 
         if (const auto signal = interruptions.take();
@@ -119,7 +121,7 @@ Ending Child::wait(const Interruptions& interruptions, std::optional<double> tim
         if (watched[0].revents != 0) {
             break;
         }
-        if (time_limit_s && elapsed_s() >= *time_limit_s) {
+        if (time_limit_s && !is_paused_ && elapsed_s() >= *time_limit_s + paused_s_) {
             ending.timed_out = true;
             end_family(Outcome::time_limit, SIGTERM);
             break;

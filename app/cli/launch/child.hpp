@@ -43,6 +43,22 @@ public:
         interactive_shell, ///< as a script, and ended as by closing its terminal
     };
 
+    /// While it lives, the child's time does not count towards its limit. For one other thread.
+    class Pause {
+    public:
+        explicit Pause(Child& child) : child_(child), began_s_(child.elapsed_s()) { child.is_paused_ = true; }
+        Pause(const Pause&) = delete;
+        Pause& operator=(const Pause&) = delete;
+        ~Pause() {
+            child_.paused_s_ += child_.elapsed_s() - began_s_;
+            child_.is_paused_ = false;
+        }
+
+    private:
+        Child& child_;
+        double began_s_;
+    };
+
     explicit Child(Command command);
 
     pid_t id() const { return process_.id(); }
@@ -61,6 +77,8 @@ private:
 
     std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
     std::atomic<Outcome> cut_short_ = Outcome::ok;
+    std::atomic<bool> is_paused_ = false;
+    std::atomic<double> paused_s_ = 0;
     Process process_;
 };
 

@@ -32,10 +32,11 @@ void HubLink::restart_lab_if_stopped() {
     }
 }
 
-void HubLink::report(std::optional<RunId> run, const std::string& program, const RunReport& report) noexcept {
+void HubLink::report(std::optional<RunId> run, const std::string& program, const RunReport& report,
+                     const std::string& key) noexcept {
     try {
         const double started = seconds_since_1970() - report.wall_s.value_or(0);
-        const EndedRun ended{random_secret(), run, program, started, host_name(), report};
+        const EndedRun ended{key.empty() ? random_secret() : key, run, program, started, host_name(), report};
         if (deliver(ended)) {
             deliver_kept_reports();
         } else {

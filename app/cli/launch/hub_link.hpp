@@ -26,11 +26,14 @@ public:
         return send(request);
     }
 
+    bool has_stopped() const { return access()->has_stopped(); }
     /// For a shell that has outlived `warproom stop`.
     void restart_lab_if_stopped();
 
-    /// Tells the hub that a run has ended, or keeps the report for later.
-    void report(std::optional<RunId> run, const std::string& program, const RunReport& report) noexcept;
+    /// Tells the hub that a run has ended, or keeps the report for later. `key` is the one with which it
+    /// asked for a slot, if it did.
+    void report(std::optional<RunId> run, const std::string& program, const RunReport& report,
+                const std::string& key = {}) noexcept;
     void deliver_kept_reports();
 
 private:

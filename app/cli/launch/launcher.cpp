@@ -1,6 +1,7 @@
 #include "app/cli/launch/launcher.hpp"
 
 #include "app/cli/exit_status.hpp"
+#include "app/cli/launch/slot_request.hpp"
 #include "app/lab_access/peer.hpp"
 #include "app/terminal/output.hpp"
 #include "core/home/installation.hpp"
@@ -18,6 +19,8 @@ namespace warproom::cli {
 namespace {
 
 using namespace std::chrono_literals;
+
+constexpr auto grace = 1s;
 
 double seconds_since_boot() {
     timespec now{};
@@ -40,9 +43,28 @@ double start_time(pid_t process) {
     return std::min(now, ticks / static_cast<double>(::sysconf(_SC_CLK_TCK)));
 }
 
+/// The lab has taken the device away, and the program is to end.
+bool is_order_to_end(Outcome outcome) {
+    return outcome == Outcome::time_limit || outcome == Outcome::cancelled;
+}
+
 bool is_beyond_exit_status(Outcome outcome) {
     return outcome == Outcome::gpu_fault || outcome == Outcome::lab_failure ||
-           outcome == Outcome::memory_limit || outcome == Outcome::time_limit;
+           outcome == Outcome::memory_limit || is_order_to_end(outcome);
+}
+
+/// Empty for an outcome that leaves the program's own status standing.
+std::optional<int> status_for(Outcome outcome) {
+    switch (outcome) {
+    case Outcome::lab_failure:
+        return exit_not_run;
+    case Outcome::time_limit:
+        return exit_time_limit;
+    case Outcome::cancelled:
+        return exit_by_signal(SIGTERM);
+    default:
+        return std::nullopt;
+    }
 }
 
 /// A parent knows how its child ended; only the library knows whether the device or the lab was the cause.
@@ -63,37 +85,15 @@ RunReport complete(RunReport report, const Ending& ending, Outcome cut_short) {
     return report;
 }
 
-Admission start_run(HubLink& hub, api::StartRun request, std::optional<DeviceKind> built_for) {
-    const bool needs_gpu = built_for == DeviceKind::cuda;
-    const std::string mismatch =
-        request.program + (needs_gpu ? " was built by nvcc, for a GPU, and cannot run on the CPU device."
-                                     : " was built for the CPU device, and cannot run on a GPU.");
-    const std::string remedy = " Give its source to 'warproom run', which builds it for the device at hand.";
-    if (built_for) {
-        const DevicePreference needed = needs_gpu ? DevicePreference::gpu : DevicePreference::cpu;
-        if (request.device != DevicePreference::automatic && request.device != needed) {
-            throw Failure(Cause::bad_input, mismatch + remedy);
-        }
-        request.device = needed;
-    }
-    hub.restart_lab_if_stopped();
-    try {
-        return hub.call(request);
-    } catch (const Failure& failure) {
-        if (failure.cause() != Cause::no_device || !built_for) {
-            throw;
-        }
-        hub.call(api::GetBuildTarget{}); // with no device of the other kind either, this says so
-        throw Failure(Cause::no_device, mismatch + remedy + " " + failure.what());
-    }
-}
-
 /// One program's connection.
 struct Program {
     Socket socket;
     pid_t id = 0;
     std::string name;
+    std::string key = random_secret();
+    std::optional<SlotRequest> request;
     std::optional<RunId> run;
+    bool is_admitted = false;
     RunReport report; ///< the last from its library, or our refusal
     std::atomic<bool> outlives_us = false;
     std::atomic<bool> served = false;
@@ -120,13 +120,15 @@ public:
         if (ending.interruption != 0) {
             return exit_by_signal(ending.interruption);
         }
-        if (is_run() && !ending.status.code && ending.status.signal != SIGPIPE) {
+        if (is_run() && !ending.status.code && ending.status.signal != SIGPIPE &&
+            !is_order_to_end(childs_outcome_)) {
             say("The program " + ending.status.describe() + ".");
         }
         // A script that goes on to succeed has dealt with the failure itself.
-        const bool lab_failed = lab_failed_child_ || (lab_failed_last_ && !ending.status.succeeded());
-        return lab_failed && launch_.kind != Child::Kind::interactive_shell ? exit_not_run
-                                                                            : ending.status.shell_status();
+        const bool blames_last = !status_for(childs_outcome_) && !ending.status.succeeded();
+        const auto status = status_for(blames_last ? last_outcome_ : childs_outcome_);
+        return status && launch_.kind != Child::Kind::interactive_shell ? *status
+                                                                        : ending.status.shell_status();
     }
 
 private:
@@ -169,55 +171,106 @@ private:
 
     void attend(Program& program) {
         double started = 0;
+        bool has_left_queue = false;
         try {
             const auto request = program.socket.receive<AdmissionRequest>(Socket::no_limit);
             started = start_time(program.id);
-            program.socket.send(admit(program, request, seconds_since_boot() - started));
-            for (;;) {
-                const auto report = program.socket.receive<RunReport>(Socket::no_limit);
-                program.report.exit_code = report.exit_code;
-                if (program.run) {
-                    program.report = report;
-                }
+            const auto reply = admit(program, request, seconds_since_boot() - started);
+            has_left_queue = !reply;
+            if (reply) {
+                program.socket.send(*reply);
+                follow(program);
             }
         } catch (const Failure&) { // NOLINT(bugprone-empty-catch): the connection has closed, as all do.
         }
         if (!program.name.empty()) {
-            lab_failed_last_ = program.report.outcome == Outcome::lab_failure;
-            if (program.id == child_.id() && lab_failed_last_) {
-                lab_failed_child_ = true;
+            last_outcome_ = has_left_queue ? Outcome::ok : program.report.outcome;
+            if (program.id == child_.id()) {
+                childs_outcome_ = last_outcome_.load();
             }
             // The node reports a program that is left running.
-            if (!is_run_child(program) && !program.outlives_us) {
+            if (!is_run_child(program) && !(program.outlives_us && program.is_admitted)) {
                 record(program, seconds_since_boot() - started);
+                program.request.reset();
             }
         }
         program.served = true;
     }
 
-    AdmissionReply admit(Program& program, const AdmissionRequest& request, double age_s) {
+    /// Until its connection closes, or it has been ended.
+    static void follow(Program& program) {
+        while (!is_order_to_end(program.report.outcome)) {
+            const auto report = program.socket.receive<RunReport>(Socket::no_limit);
+            program.report.exit_code = report.exit_code;
+            if (program.is_admitted) {
+                program.report = report;
+            }
+        }
+        // Its calls fail from now on, but few programs look.
+        if (program.socket.wait(POLLRDHUP, grace) == 0) {
+            ::kill(program.id, SIGKILL);
+            program.socket.wait(POLLRDHUP, grace);
+        }
+        for (;;) {
+            const auto last = program.socket.receive<RunReport>(grace);
+            if (program.is_admitted && last.outcome == program.report.outcome) {
+                program.report = last;
+            }
+            program.report.exit_code = last.exit_code;
+        }
+    }
+
+    /// Empty when the program ended while it waited.
+    std::optional<AdmissionReply> admit(Program& program, const AdmissionRequest& request, double age_s) {
         any_program_ = true;
         program.name = is_run_child(program) ? launch_.name : Path(request.program).filename().string();
         if (program.name.empty()) {
             program.name = "program";
         }
+        std::optional<AdmissionReply> reply;
         try {
             if (request.version != data_path_version) {
                 throw Failure(Cause::protocol,
                               "Warproom has been upgraded. Start this command or shell again.");
             }
-            Admission admission = start_run(
-                hub_, {.program = program.name, .device = launch_.device, .age_s = age_s}, request.built_for);
-            program.run = admission.run;
-            if (is_run()) {
-                const bool is_cpu = admission.device.ends_with("/cpu");
-                say("running on " + admission.device + (is_cpu ? " (CPU device)" : " (GPU)"));
-            }
-            return admission;
+            program.request.emplace(hub_,
+                                    api::QueueRun{.key = program.key,
+                                                  .program = program.name,
+                                                  .device = launch_.device,
+                                                  .age_s = age_s,
+                                                  .exclusive = launch_.exclusive},
+                                    request.built_for);
+            reply = await_slot(program);
         } catch (const std::exception& failure) {
             program.report = {.outcome = Outcome::lab_failure, .detail = failure.what()};
-            return Refusal{failure.what()};
+            reply = Refusal{failure.what()};
         }
+        if (program.request) {
+            program.run = program.request->run();
+            if (!program.is_admitted) {
+                program.report.queue_s = program.request->waited_s();
+            }
+        }
+        return reply;
+    }
+
+    std::optional<AdmissionReply> await_slot(Program& program) {
+        std::optional<Child::Pause> pause;
+        if (is_run_child(program)) {
+            pause.emplace(child_);
+        }
+        const std::optional<api::Turn> turn = program.request->await(program.socket);
+        if (!turn || !turn->admission) {
+            program.report = {.outcome = Outcome::cancelled,
+                              .detail =
+                                  turn ? turn->ended.value() : "It was ended while it waited for a slot."};
+            return turn ? std::optional<AdmissionReply>(Refusal{*turn->ended}) : std::nullopt;
+        }
+        program.is_admitted = true;
+        if (const std::string& device = turn->admission->device; is_run()) {
+            say("running on " + device + (device.ends_with("/cpu") ? " (CPU device)" : " (GPU)"));
+        }
+        return *turn->admission;
     }
 
     void record(const Program& program, double wall_s) {
@@ -226,13 +279,14 @@ private:
             report.outcome = child_.cut_short() == Outcome::ok ? Outcome::crashed : child_.cut_short();
         }
         report.wall_s = report.wall_s.value_or(wall_s);
-        hub_.report(program.run, program.name, report);
+        hub_.report(program.run, program.name, report, program.key);
     }
 
     void record_child(const Ending& ending) {
         for (const Program& program : programs_) {
             if (is_run_child(program) && !program.name.empty()) {
-                hub_.report(program.run, program.name, complete(program.report, ending, child_.cut_short()));
+                hub_.report(program.run, program.name, complete(program.report, ending, child_.cut_short()),
+                            program.key);
             }
         }
         if (!any_program_) {
@@ -265,8 +319,9 @@ private:
     Child child_;
     std::list<Program> programs_; ///< the acceptor's until it has stopped
     std::atomic<bool> any_program_ = false;
-    std::atomic<bool> lab_failed_child_ = false;
-    std::atomic<bool> lab_failed_last_ = false;
+    // As their libraries or the hub tell it.
+    std::atomic<Outcome> childs_outcome_ = Outcome::ok;
+    std::atomic<Outcome> last_outcome_ = Outcome::ok;
     std::jthread acceptor_;
 };
 

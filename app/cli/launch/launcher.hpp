@@ -10,7 +10,8 @@ struct Launch {
     Child::Kind kind = Child::Kind::program;
     std::string name; ///< of the run, when the command is itself the program
     DevicePreference device = DevicePreference::automatic;
-    std::optional<double> time_limit_s;
+    std::optional<double> time_limit_s; ///< the wait for a slot does not count
+    bool exclusive = false;
 };
 
 /// Runs the command as the launcher of data_path.hpp: every CUDA program in it is given a device, and the

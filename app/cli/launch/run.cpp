@@ -19,6 +19,7 @@ Usage: warproom run [OPTIONS] FILE.cu... [FLAGS] [-- ARGS]
 Options:
   -h,--help                   Print this help message and exit
   --device auto|gpu|cpu       Where to run; auto, the default, prefers a GPU
+  --exclusive                 Wait to have the device alone, for true timings
   --time-limit SECONDS        End the program after this long, with status 124
 
 FLAGS are nvcc's, such as -D, -I, -O, -l, -L, -std and -rdc. ARGS go to the program.
@@ -50,10 +51,11 @@ Request parse(Words words) {
             request.launch.device = *device;
         } else if (const auto limit = words.take_option("--time-limit")) {
             request.launch.time_limit_s = parse_time_limit(*limit);
+        } else if (words.take_flag("--exclusive")) {
+            request.launch.exclusive = true;
         } else if (auto flag = take_compiler_flag(words)) {
             request.flags.push_back(std::move(*flag));
-        } else if (const std::string word = words.take();
-                   word == "--check" || word == "--on-server" || word == "--exclusive") {
+        } else if (const std::string word = words.take(); word == "--check" || word == "--on-server") {
             throw WrongUsage(word + " is not supported yet. Run without it.");
         } else if (word.starts_with('-') || word.empty()) {
             throw WrongUsage(

@@ -18,7 +18,8 @@ Usage: warproom shell [OPTIONS]
 Options:
   -h,--help                   Print this help message and exit
   -c COMMAND                  Run this one command, and exit with its status
-  --device auto|gpu|cpu       Where programs run; auto, the default, prefers a GPU)";
+  --device auto|gpu|cpu       Where programs run; auto, the default, prefers a GPU
+  --exclusive                 Give each program its device alone, for true timings)";
 
 /// Empty, with a warning, when the hub cannot say. The shell is still of use for building.
 std::optional<api::BuildTarget> find_target(HubLink& hub, DevicePreference device) {
@@ -99,6 +100,8 @@ int shell(const std::vector<std::string>& arguments) {
         }
         if (const auto device = words.take_device()) {
             what.device = *device;
+        } else if (words.take_flag("--exclusive")) {
+            what.exclusive = true;
         } else if (auto command = script ? std::nullopt : words.take_option("-c")) {
             script = std::move(command);
         } else {

@@ -19,6 +19,7 @@ struct GetBuildTarget {
     DevicePreference device = DevicePreference::automatic;
     std::optional<std::string> voucher;
 };
+/// Refused when it would have to wait for a slot.
 struct StartRun {
     static constexpr std::string_view route = "POST /v1/runs";
     using Reply = Admission;
@@ -26,6 +27,27 @@ struct StartRun {
     DevicePreference device = DevicePreference::automatic;
     std::optional<std::string> voucher;
     double age_s = 0; ///< how long the program has been running
+};
+/// A run has an admission, or has ended, or else waits.
+struct Turn {
+    RunId run{};
+    std::optional<Admission> admission;
+    std::optional<std::string> ended; ///< why it left the queue without a slot
+    int place = 0;
+    std::optional<double> wait_s;     ///< the likely rest
+    std::optional<std::string> cause; ///< a sentence, when it waits for more than its turn
+};
+/// Starts a run, or else queues it. Sent again with the same `key` it is the same run, and is answered when
+/// that has its slot or after two seconds. A run that nobody asks after loses its place.
+struct QueueRun {
+    static constexpr std::string_view route = "POST /v1/queue";
+    using Reply = Turn;
+    std::string key;
+    std::string program;
+    DevicePreference device = DevicePreference::automatic;
+    std::optional<std::string> voucher;
+    double age_s = 0;
+    bool exclusive = false;
 };
 /// Queued or running; one's own, or one within reach. It is recorded as cancelled.
 struct EndRun {
@@ -52,13 +74,16 @@ struct RecordRun {
 };
 struct Runs {
     std::vector<Run> runs;
+    std::optional<RunId> next; ///< if there are older ones: the `before` that gives them
 };
-/// Finished runs, oldest first; with `last`, only the newest that many. Only those within reach.
+inline constexpr int most_runs_listed = 1000;
+/// The newest finished runs within reach, oldest first: `last` of them, and at most `most_runs_listed`.
 struct ListRuns {
     static constexpr std::string_view route = "GET /v1/runs";
     using Reply = Runs;
     std::optional<Timestamp> since;
     std::optional<int> last;
+    std::optional<RunId> before;
 };
 
 struct UsagePoint {

@@ -1,1 +1,3 @@
 warproom_test(lab PRIVATE warproom_test_refusal warproom_lab)
+warproom_test(fair_queue PRIVATE warproom_lab)
+warproom_test(sharing PRIVATE warproom_test_refusal warproom_lab)

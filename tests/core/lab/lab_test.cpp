@@ -1,4 +1,3 @@
-#include "core/lab/device_choice.hpp"
 #include "core/lab/naming.hpp"
 #include "core/lab/roster_match.hpp"
 #include "core/lab/run_ending.hpp"
@@ -11,29 +10,6 @@ using namespace warproom;
 
 namespace {
 
-Device device(int id, const char* label, const char* model, int architecture) {
-    const DeviceKind kind = architecture == 0 ? DeviceKind::cpu : DeviceKind::cuda;
-    return {.id = DeviceId{id},
-            .label = label,
-            .description = {.kind = kind, .name = model, .architecture = architecture},
-            .online = true};
-}
-
-/// Ana is assigned to a pool of two GPUs and a CPU device, and sits at an unassigned PC.
-struct Room {
-    std::vector<Device> devices{device(1, "north/gpu0", "H100", 90), device(2, "south/gpu0", "T4", 75),
-                                device(3, "south/cpu", "CPU device", 0), device(4, "west/gpu0", "A100", 80)};
-    std::vector<Pool> pools{{PoolId{1}, "lab-a", {DeviceId{1}, DeviceId{2}, DeviceId{3}}}};
-    Requester ana{.login = "ana", .machine = "pc-7", .of_person = Assignment{.pool = PoolId{1}}};
-
-    Offer offer(DevicePreference preference = DevicePreference::automatic) const {
-        return make_offer(ana, preference, pools, devices);
-    }
-    std::string choice(DevicePreference preference = DevicePreference::automatic) const {
-        return least_busy(offer(preference)).label;
-    }
-};
-
 Outcome merged(Outcome launcher, Outcome node) {
     return merge_reports({RunReport{launcher}, RunReport{node}})->outcome;
 }
@@ -44,56 +20,6 @@ class LabTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void offers_the_gpus_of_a_pool_and_builds_for_offline_ones_too() {
-        Room room;
-        QCOMPARE(room.offer().description, "pool lab-a (H100, T4)");
-        room.devices[1].online = false;
-        QCOMPARE(room.offer().kind, DeviceKind::cuda);
-        QCOMPARE(room.offer().online.size(), 1U);
-        QCOMPARE(room.offer().architectures, (std::vector{75, 90}));
-    }
-
-    void takes_the_cpu_device_when_asked_or_when_no_gpu_is_online() {
-        Room room;
-        QCOMPARE(room.choice(DevicePreference::cpu), "south/cpu");
-        room.devices[0].online = room.devices[1].online = false;
-        QCOMPARE(room.choice(), "south/cpu");
-        QVERIFY(room.offer().architectures.empty());
-        VERIFY_REFUSED(no_device, "`warproom node` is running on north, south",
-                       room.offer(DevicePreference::gpu));
-    }
-
-    void chooses_by_runs_then_load_and_ignores_noise() {
-        Room room;
-        room.devices[0].load.busy = 0.05;
-        QCOMPARE(room.choice(), "north/gpu0");
-        room.devices[0].load.busy = 0.9;
-        QCOMPARE(room.choice(), "south/gpu0");
-        room.devices[1].running = 1;
-        QCOMPARE(room.choice(), "north/gpu0");
-    }
-
-    void a_machines_assignment_wins_even_while_offline() {
-        Room room;
-        room.ana.of_machine = Assignment{.device = DeviceId{4}};
-        QCOMPARE(room.choice(), "west/gpu0");
-        VERIFY_REFUSED(no_device, "west/gpu0, which is not a CPU device", room.offer(DevicePreference::cpu));
-        room.devices[3].online = false;
-        VERIFY_REFUSED(no_device, "The PC 'pc-7' is assigned to west/gpu0, which is offline", room.offer());
-    }
-
-    void refusals_name_who_lacks_what() {
-        Room room;
-        room.pools[0].devices = {DeviceId{3}};
-        VERIFY_REFUSED(no_device, "pool lab-a, which holds no GPU", room.offer(DevicePreference::gpu));
-        room.pools[0].devices.clear();
-        VERIFY_REFUSED(no_device, "holds no device", room.offer());
-        room.ana.of_person.reset();
-        VERIFY_REFUSED(unassigned, "the PC 'pc-7' or to 'ana'. Ask your instructor", room.offer());
-        room.ana.machine.reset();
-        VERIFY_REFUSED(unassigned, "no agent vouched", room.offer());
-    }
-
     void believes_the_witness_who_saw_the_cause() {
         using enum Outcome;
         for (const Outcome plain : {ok, failed, crashed}) {
@@ -103,6 +29,15 @@ private slots:
             }
             QCOMPARE(merged(plain, crashed), plain);
         }
+        for (const Outcome plain : {ok, failed, crashed}) {
+            for (const Outcome order : {time_limit, memory_limit, cancelled}) {
+                const auto both =
+                    merge_reports({RunReport{plain, 0, "Effect."}, RunReport{order, {}, "Cause."}});
+                QCOMPARE(both->outcome, order);
+                QCOMPARE(both->detail, "Cause.");
+            }
+        }
+        QCOMPARE(merged(time_limit, cancelled), time_limit);
         QCOMPARE(merged(cancelled, crashed), cancelled);
         QCOMPARE(merged(time_limit, crashed), time_limit);
         QCOMPARE(merged(time_limit, lab_failure), lab_failure);
@@ -121,6 +56,23 @@ private slots:
         QCOMPARE(both.wall_s, 2.0);
         QCOMPARE(both.gpu_s, 0.5);
         QVERIFY(!both.calls);
+    }
+
+    void the_queues_time_counts_once() {
+        const RunReport launcher{.queue_s = 5.25};
+        const RunReport node{.queue_s = 0.25};
+        QCOMPARE(merge_reports({.launcher = launcher, .node = node, .queue_s = 5})->queue_s, 5.25);
+        QCOMPARE(merge_reports({.launcher = launcher, .queue_s = 5})->queue_s, 5.25);
+        QCOMPARE(merge_reports({.node = node, .queue_s = 5})->queue_s, 5.25);
+        QCOMPARE(merge_reports({.launcher = RunReport{}, .queue_s = 5})->queue_s, 5.0);
+    }
+
+    void an_order_to_end_explains_a_crash_but_not_a_finish() {
+        const auto lost = merge_reports({.hub = RunReport{Outcome::lab_failure}, .end_reason = "Ended."});
+        QCOMPARE(lost->outcome, Outcome::cancelled);
+        QCOMPARE(lost->detail, "Ended.");
+        QCOMPARE(merge_reports({.node = RunReport{}, .end_reason = "Ended."})->outcome, Outcome::ok);
+        QVERIFY(!merge_reports({.end_reason = "Ended."}));
     }
 
     void a_killed_program_has_no_exit_code() {

@@ -1,6 +1,7 @@
 warproom_test(hub_routes PRIVATE warproom_test_refusal warproom_test_support)
 warproom_test(hub_people PRIVATE warproom_test_refusal warproom_test_support TIMEOUT 300)
 warproom_test(hub_process PRIVATE warproom_test_refusal warproom_test_support warproom_transport TIMEOUT 300)
+warproom_test(hub_pools PRIVATE warproom_test_refusal warproom_test_support TIMEOUT 300)
 
 warproom_test(hub_room PRIVATE warproom_test_refusal warproom_test_support TIMEOUT 300)
 add_dependencies(hub_room_test warproom)

@@ -151,8 +151,8 @@ private slots:
         lab.assign(lab.admin_person(), "north/gpu0");
         const Admission unused = lab.admin().call(api::StartRun{"unused"});
         north.heartbeat.runs = {lab.admin().call(api::StartRun{"healthy"}).run};
-        lab.assign(lab.admin_person(), "south/gpu0");
-        south.heartbeat.runs = {lab.admin().call(api::StartRun{"cut off"}).run};
+        lab.assign(lab.add_person("student1", lab.home("student1")), "south/gpu0");
+        south.heartbeat.runs = {TestLab::client(lab.home("student1")).call(api::StartRun{"cut off"}).run};
         south.beat();
 
         QVERIFY(eventually([&] { return north.beat() > 0 && lab.runs().size() >= 2; }));

@@ -55,6 +55,8 @@ private slots:
             {"GET /v1/lab", "sia"},
             {"POST /v1/build-target", "sia"},
             {"POST /v1/runs", "sia"},
+            {"POST /v1/queue", "sia"},
+            {"POST /v1/runs/{id}/end", "sia"},
             {"POST /v1/runs/without-device", "sia"},
             {"GET /v1/runs", "sia"},
             {"GET /v1/utilisation", "sia"},
@@ -87,6 +89,8 @@ private slots:
             {"POST /v1/join-codes", "a"},
             {"POST /v1/pools", "a"},
             {"DELETE /v1/pools/{id}", "a"},
+            {"POST /v1/devices/{id}/drain", "a"},
+            {"POST /v1/time-zone", "a"},
             {"POST /v1/sign-out", "sia"}, // last, as it ends the callers' tokens
         };
         // The hub can serve no request that is missing from this list, which gives each its JSON form.

@@ -1,0 +1,308 @@
+#include "server/hub/admissions.hpp"
+
+#include "server/hub/addresses.hpp"
+#include "server/hub/clocks.hpp"
+#include "server/hub/log.hpp"
+#include "server/hub/runs.hpp"
+
+#include <algorithm>
+
+namespace warproom {
+namespace {
+
+constexpr int most_queued_a_person = 64;
+/// A request is answered by the first tick after this long.
+constexpr double held_seconds = 1;
+/// How long a queued run waits for its devices to come back, as they do after a restart.
+constexpr double outage_seconds = 20;
+
+Claim claim_of(RunId run, PersonId person, bool exclusive, const Offer& offer, double since) {
+    Claim claim{run, person, exclusive, since};
+    for (const OfferedDevice& offered : offer.devices) {
+        claim.choices.push_back({offered.device.id, offered.rules.runs_per_person, offered.borrowed});
+    }
+    return claim;
+}
+
+const OfferedDevice& offered_device(const Offer& offer, const Slot& slot) {
+    return *std::ranges::find(offer.devices, slot.device,
+                              [](const OfferedDevice& one) { return one.device.id; });
+}
+
+std::optional<std::string> cause_of(const Place& place, const Offer& offer, bool exclusive) {
+    if (place.behind_own_runs) {
+        return "You have as many runs going as one person may, so this one waits for one of them to end.";
+    }
+    if (exclusive) {
+        return "An exclusive run waits until it has a device to itself.";
+    }
+    if (!offer.devices.empty() && std::ranges::all_of(offer.devices, &OfferedDevice::borrowed)) {
+        return "The timetable reserves your devices for others now, and they go first.";
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+Admissions::Admissions(Store& store, Fleet& fleet, const Pools& pools, Assignments& assignments,
+                       RunBook& book, Room& room, int ticket_seconds)
+    : store_(store), fleet_(fleet), pools_(pools), assignments_(assignments), book_(book), room_(room),
+      ticket_seconds_(ticket_seconds), started_(steady_now()) {
+    book_.on_end([this](RunId id) {
+        forget(id);
+        serve_queue();
+    });
+}
+
+std::optional<MachineId> Admissions::seat(const Caller& caller, const std::optional<std::string>& voucher) {
+    const auto machine = fleet_.vouched_pc(voucher, time_now());
+    if (machine) {
+        fleet_.seat(*machine, caller.person->login);
+    }
+    return machine;
+}
+
+std::vector<Capacity> Admissions::capacities() const {
+    std::vector<Capacity> all;
+    for (const Device& device : pools_.devices(store_.pools())) {
+        if (takes_runs(device)) {
+            all.push_back({device.id, device.runs_at_once, device.load.busy.value_or(0)});
+        }
+    }
+    return all;
+}
+
+api::BuildTarget Admissions::handle(const api::GetBuildTarget& request, const Caller& caller) {
+    const Offer offer =
+        assignments_.offer_for(*caller.person, seat(caller, request.voucher), request.device, false);
+    return {offer.kind, offer.architectures, offer.description,
+            room_.handle(api::ListMessages{}, caller).messages};
+}
+
+Timestamp Admissions::ticket_expiry(const Slot& slot, const Applicant& applicant) const {
+    const MachineId server = offered_device(applicant.offer, slot).device.machine;
+    return std::max(time_now(), fleet_.time_at(server)) + ticket_seconds_;
+}
+
+Admission Admissions::make_admission(const Slot& slot, const Applicant& applicant, Timestamp expires) const {
+    const OfferedDevice& offered = offered_device(applicant.offer, slot);
+    const Device& device = offered.device;
+    const EnrolledMachine& server = *fleet_.find(device.machine);
+    const std::string ticket = seal_ticket({.run = slot.run,
+                                            .person = slot.person,
+                                            .device_key = device.description.key,
+                                            .expires = expires,
+                                            .limits = offered.rules.limits,
+                                            .runs_at_once = device.runs_at_once,
+                                            .exclusive = slot.exclusive},
+                                           server.key);
+    // A node that the hub hears over loopback is on the hub's machine, wherever the caller finds that.
+    const Caller& caller = applicant.caller;
+    const bool beside_hub = is_loopback(server.machine.address) && !is_loopback(caller.peer_address);
+    return {slot.run,
+            beside_hub ? caller.local_address : server.machine.address,
+            server.port.value_or(0),
+            device.label,
+            ticket,
+            derive_run_key(ticket, server.key)};
+}
+
+std::optional<Admission> Admissions::admit_at_once(NewRun run, const Applicant& applicant) {
+    serve_queue();
+    auto slot = book_.queue().free_slot(claim_of({}, run.person, run.exclusive, applicant.offer, 0),
+                                        capacities(), steady_now());
+    if (!slot) {
+        return std::nullopt;
+    }
+    run.device = slot->device;
+    run.ticket_expires = ticket_expiry(*slot, applicant);
+    slot->run = book_.add(run, slot);
+    return make_admission(*slot, applicant, *run.ticket_expires);
+}
+
+Admission Admissions::handle(const api::StartRun& request, const Caller& caller) {
+    NewRun run = new_run(*caller.person, request.program, request.age_s, std::nullopt);
+    run.machine = seat(caller, request.voucher);
+    const Applicant applicant{caller,
+                              assignments_.offer_for(*caller.person, run.machine, request.device, false)};
+    if (auto admission = admit_at_once(run, applicant)) {
+        return std::move(*admission);
+    }
+    throw Failure(Cause::no_device, "No slot on " + applicant.offer.description + " is free for '" +
+                                        caller.person->login +
+                                        "' now. Use POST /v1/queue, which waits for one.");
+}
+
+api::Turn Admissions::arrive(NewRun run, Applicant applicant) {
+    applicant.admission = admit_at_once(run, applicant);
+    if (applicant.admission) {
+        const RunId id = applicant.admission->run;
+        return {id, (applicants_[id] = std::move(applicant)).admission};
+    }
+    const auto is_own = [&](const auto& entry) {
+        return entry.second.caller.person->id == run.person && !entry.second.admission;
+    };
+    if (std::ranges::count_if(applicants_, is_own) >= most_queued_a_person) {
+        throw Failure(Cause::conflict,
+                      "You have " + std::to_string(most_queued_a_person) +
+                          " runs waiting, which is the most that one person may. Start fewer "
+                          "programs at once.");
+    }
+    run.queued = time_now();
+    const RunId id = book_.add(run, std::nullopt);
+    book_.queue().wait(claim_of(id, run.person, run.exclusive, applicant.offer, steady_now()));
+    applicants_[id] = std::move(applicant);
+    serve_queue();
+    const auto& admission = applicants_.at(id).admission;
+    return admission ? api::Turn{id, admission} : waiting_turns().at(id);
+}
+
+/// Assignments, the timetable and devices change while a run waits. Returns whether it is new to the queue.
+bool Admissions::renew_offer(RunId id, const api::QueueRun& request, const Caller& caller,
+                             std::optional<MachineId> machine) {
+    const RunParties parties = book_.find(id)->parties;
+    const auto [entry, is_new] = applicants_.try_emplace(id, Applicant{.offered = steady_now()});
+    Applicant& applicant = entry->second;
+    applicant.caller = caller;
+    try {
+        applicant.offer = assignments_.offer_for(*caller.person, machine, request.device, parties.exclusive);
+        applicant.offered = steady_now();
+    } catch (const Failure& failure) {
+        applicant.offer = {};
+        if (failure.cause() != Cause::no_device || steady_now() > applicant.offered + outage_seconds) {
+            book_.dismiss(id, Outcome::lab_failure, failure.what());
+            throw;
+        }
+    }
+    // One that waited through the hub's restart keeps its seniority.
+    const double waited_s = steady_now() < started_ + outage_seconds ? time_now() - *parties.queued : 0;
+    book_.queue().wait(
+        claim_of(id, parties.person, parties.exclusive, applicant.offer, steady_now() - waited_s));
+    return is_new;
+}
+
+std::optional<api::Turn> Admissions::handle(const api::QueueRun& request, const Caller& caller,
+                                            AnswerTurn later) {
+    NewRun run = new_run(*caller.person, request.program, request.age_s, request.key);
+    run.exclusive = request.exclusive;
+    const auto known = store_.find_run(run.person, request.key);
+    if (!known) {
+        run.machine = seat(caller, request.voucher);
+        return arrive(
+            run, {caller, assignments_.offer_for(*caller.person, run.machine, request.device, run.exclusive),
+                  steady_now()});
+    }
+    const RunId id = *known;
+    const auto machine = fleet_.vouched_pc(request.voucher, time_now());
+    const RunBook::OpenRun* open = book_.find(id);
+    if (const Testimony testimony = store_.testimony(id);
+        testimony.launcher || testimony.node || testimony.end_reason) {
+        return ended_turn(id);
+    }
+    if (const auto found = applicants_.find(id); found != applicants_.end() && found->second.admission) {
+        return api::Turn{id, found->second.admission};
+    }
+    if (open != nullptr && open->has_reached_node) {
+        throw Failure(Cause::conflict, "Run " + std::to_string(number(id)) +
+                                           " has already started. Give each run a 'key' of its own.");
+    }
+    if (open == nullptr || open->parties.device) {
+        book_.return_to_queue(id);
+    }
+    book_.hear_launcher(id);
+    const bool is_new = renew_offer(id, request, caller, machine);
+    serve_queue();
+    Applicant& applicant = applicants_.at(id);
+    if (applicant.admission) {
+        return api::Turn{id, applicant.admission};
+    }
+    if (is_new) {
+        return waiting_turns().at(id);
+    }
+    applicant.asked = steady_now();
+    if (const AnswerTurn superseded = std::exchange(applicant.held, std::move(later))) {
+        superseded(waiting_turns().at(id));
+    }
+    return std::nullopt;
+}
+
+void Admissions::serve_queue() noexcept {
+    if (std::ranges::all_of(applicants_,
+                            [](const auto& entry) { return entry.second.admission.has_value(); })) {
+        return;
+    }
+    try {
+        const std::vector<Capacity> open = capacities();
+        while (const auto slot = book_.queue().next(open, steady_now())) {
+            Applicant& applicant = applicants_.at(slot->run);
+            const Timestamp expires = ticket_expiry(*slot, applicant);
+            Admission admission = make_admission(*slot, applicant, expires);
+            admission.queue_s = std::max(0.0, time_now() - book_.find(slot->run)->parties.queued.value());
+            book_.take_from_queue(*slot, expires);
+            applicant.admission = std::move(admission);
+            if (const AnswerTurn answer = std::exchange(applicant.held, {})) {
+                answer({slot->run, applicant.admission});
+            }
+        }
+        trouble_.reset();
+    } catch (const std::exception& failure) {
+        if (!trouble_) {
+            log_warning(failure.what());
+        }
+        trouble_ = std::string("The hub cannot start runs now; please tell your admin. ") + failure.what();
+    }
+}
+
+api::Turn Admissions::ended_turn(RunId id) {
+    return {.run = id, .ended = store_.parties(id)->end_reason.value_or("The run has ended.")};
+}
+
+void Admissions::forget(RunId id) noexcept {
+    try {
+        if (const auto entry = applicants_.extract(id); entry && entry.mapped().held) {
+            entry.mapped().held(ended_turn(id));
+        }
+    } catch (const std::exception& failure) {
+        log_warning(failure.what());
+    }
+}
+
+std::map<RunId, api::Turn> Admissions::waiting_turns() {
+    std::map<RunId, api::Turn> turns;
+    for (const Place& place : book_.queue().places(capacities(), steady_now())) {
+        const bool exclusive = book_.find(place.run)->parties.exclusive;
+        turns[place.run] = {.run = place.run,
+                            .place = place.place,
+                            .wait_s = trouble_ ? std::nullopt : place.wait_s,
+                            .cause = trouble_ ? trouble_
+                                              : cause_of(place, applicants_.at(place.run).offer, exclusive)};
+    }
+    return turns;
+}
+
+std::vector<QueuedRun> Admissions::queue() {
+    std::vector<QueuedRun> queued;
+    for (const auto& [id, turn] : waiting_turns()) {
+        const RunBook::OpenRun& open = *book_.find(id);
+        queued.push_back({id, open.run.person, open.run.machine, open.run.program,
+                          open.parties.queued.value(), turn.place, turn.wait_s});
+    }
+    std::ranges::stable_sort(queued, {}, &QueuedRun::place);
+    return queued;
+}
+
+void Admissions::tick() noexcept {
+    serve_queue();
+    try {
+        for (const auto& [id, turn] : waiting_turns()) {
+            if (Applicant& applicant = applicants_.at(id);
+                applicant.held && steady_now() >= applicant.asked + held_seconds) {
+                std::exchange(applicant.held, {})(turn);
+            }
+        }
+    } catch (const std::exception& failure) {
+        log_warning(failure.what());
+    }
+}
+
+} // namespace warproom

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "server/hub/assignments.hpp"
+#include "server/hub/room.hpp"
+#include "server/hub/run_book.hpp"
+
+namespace warproom {
+
+/// The routes by which a run gets its ticket, at once or after waiting in the queue.
+class Admissions {
+public:
+    using AnswerTurn = std::function<void(const api::Turn&)>;
+
+    Admissions(Store& store, Fleet& fleet, const Pools& pools, Assignments& assignments, RunBook& book,
+               Room& room, int ticket_seconds);
+
+    api::BuildTarget handle(const api::GetBuildTarget& request, const Caller& caller);
+    Admission handle(const api::StartRun& request, const Caller& caller);
+    /// Empty when the answer will come through `later`.
+    std::optional<api::Turn> handle(const api::QueueRun& request, const Caller& caller, AnswerTurn later);
+
+    /// In order.
+    std::vector<QueuedRun> queue();
+    /// Every second.
+    void tick() noexcept;
+
+private:
+    /// A run whose launcher may ask after it.
+    struct Applicant {
+        Caller caller;
+        Offer offer;
+        double offered = 0; ///< on the steady clock, as is `asked`
+        std::optional<Admission> admission;
+        AnswerTurn held;
+        double asked = 0;
+    };
+
+    std::optional<MachineId> seat(const Caller& caller, const std::optional<std::string>& voucher);
+    std::vector<Capacity> capacities() const;
+    std::optional<Admission> admit_at_once(NewRun run, const Applicant& applicant);
+    Timestamp ticket_expiry(const Slot& slot, const Applicant& applicant) const;
+    Admission make_admission(const Slot& slot, const Applicant& applicant, Timestamp expires) const;
+    api::Turn arrive(NewRun run, Applicant applicant);
+    bool renew_offer(RunId id, const api::QueueRun& request, const Caller& caller,
+                     std::optional<MachineId> machine);
+    void serve_queue() noexcept;
+    void forget(RunId id) noexcept;
+    api::Turn ended_turn(RunId id);
+    std::map<RunId, api::Turn> waiting_turns();
+
+    Store& store_;
+    Fleet& fleet_;
+    const Pools& pools_;
+    Assignments& assignments_;
+    RunBook& book_;
+    Room& room_;
+    int ticket_seconds_;
+    std::map<RunId, Applicant> applicants_;
+    double started_;
+    std::optional<std::string> trouble_; ///< what keeps the queue from moving
+};
+
+} // namespace warproom
