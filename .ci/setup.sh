@@ -6,7 +6,7 @@ jobs=${WARPROOM_JOBS:-$(nproc)}
 
 build_packages=(
     ca-certificates ccache cmake g++ make ninja-build
-    clang-19 llvm-19-dev
+    bubblewrap clang-19 libseccomp-dev llvm-19-dev
     libboost1.81-dev libboost-context1.81-dev libboost-json1.81-dev
     libcli11-dev libsodium-dev libspdlog-dev libsqlite3-dev libssl-dev libtomlplusplus-dev libxxhash-dev
     librandom123-dev libutf8proc-dev tzdata

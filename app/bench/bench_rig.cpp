@@ -52,6 +52,16 @@ std::string toolkit_libraries() {
 
 } // namespace
 
+std::string local_libraries() {
+    std::string folders = toolkit_libraries();
+    const char* inherited = std::getenv("LD_LIBRARY_PATH");
+    std::istringstream others(inherited != nullptr ? inherited : "");
+    for (std::string folder; std::getline(others, folder, ':');) {
+        folders += folder == library_folder() ? "" : ":" + folder;
+    }
+    return folders;
+}
+
 Figure median(std::vector<double> values) {
     if (values.empty()) {
         return std::nullopt;
@@ -99,13 +109,7 @@ BenchRig::~BenchRig() {
 }
 
 void BenchRig::wake_local_driver() {
-    local_libraries_ = toolkit_libraries();
-    // The shell put Warproom's folder first.
-    const char* inherited = std::getenv("LD_LIBRARY_PATH");
-    const std::string folders = inherited != nullptr ? inherited : "";
-    if (const std::size_t others = folders.find(':'); others != std::string::npos) {
-        local_libraries_ += folders.substr(others);
-    }
+    local_libraries_ = local_libraries();
     Command keeper = command(Way::local, probe_, {"stay-awake"});
     keeper.input = keeper.output = Redirect::pipe();
     keeper.errors = Redirect::null();
@@ -181,16 +185,16 @@ RunReport BenchRig::last_report() {
                                     "Warproom. Build it with 'nvcc -cudart shared', or give its .cu file.");
 }
 
-cli::JsonObject BenchRig::hardware_json() const {
+cli::JsonObject hardware_json(const std::string& device) {
     return cli::JsonObject()
-        .add("device", target_.description)
+        .add("device", device)
         .add("driver", driver())
         .add("processor", processor())
         .add("cores", std::thread::hardware_concurrency());
 }
 
-std::string BenchRig::hardware_text() const {
-    return target_.description + "; driver " + driver() + "; " + processor() + ", " +
+std::string hardware_text(const std::string& device) {
+    return device + "; driver " + driver() + "; " + processor() + ", " +
            std::to_string(std::thread::hardware_concurrency()) + " cores";
 }
 

@@ -22,6 +22,11 @@ Figure ratio(Figure numerator, Figure denominator);
 std::string format(Figure figure, int decimals, double scale = 1);
 std::string verdict(std::optional<bool> is_met);
 
+cli::JsonObject hardware_json(const std::string& device);
+std::string hardware_text(const std::string& device);
+/// LD_LIBRARY_PATH for a program that is to use NVIDIA's own runtime.
+std::string local_libraries();
+
 /// Builds programs and runs each both ways, from inside `warproom shell`. While it lives, another process
 /// keeps the local driver awake, which makes the local runs as fast as they can be.
 class BenchRig {
@@ -43,8 +48,8 @@ public:
     /// The hub's record of the last forwarded run.
     RunReport last_report();
 
-    cli::JsonObject hardware_json() const;
-    std::string hardware_text() const;
+    cli::JsonObject hardware_json() const { return bench::hardware_json(target_.description); }
+    std::string hardware_text() const { return bench::hardware_text(target_.description); }
 
 private:
     Command command(Way way, const Path& program, const std::vector<std::string>& arguments) const;

@@ -8,6 +8,7 @@ namespace warproom::bench {
 
 struct Options {
     int repeats = 5;
+    int people = 30;
     bool json = false;
 };
 
@@ -19,6 +20,9 @@ struct ProgramChoice {
 
 /// False if a program's forwarded results differed from its local ones.
 bool bench_programs(const std::vector<ProgramChoice>& choices, const Options& options);
+
+/// False if anyone got a wrong result or outcome.
+bool bench_classroom(const Options& options);
 
 void bench_forwarding(const Options& options);
 

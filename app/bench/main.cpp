@@ -16,10 +16,12 @@ constexpr int wrong_usage = 2;
 
 constexpr const char* help = R"(Measure forwarding beside this machine's own GPU
 Usage: warproom bench forwarding [--repeats N] [--json]
+       warproom bench classroom [--repeats N] [--people N] [--json]
        warproom bench programs [--repeats N] [--json] PROGRAM [FLAGS] [PROGRAM [FLAGS]]...
        warproom bench random [--repeats N] [--json]
 
   forwarding    start-up, launches, copies, event timings and round trips
+  classroom     a class (of 30) starts at once, and then works beside a spin, a fault and a hog
   programs      whole programs: .cu files, each followed by its nvcc flags, or built programs
   random        filling arrays with random numbers, beside cuRAND and Random123
   --repeats N   runs each way, of which the median counts (default 5, at least 2)
@@ -31,14 +33,19 @@ struct Request {
     std::vector<ProgramChoice> programs;
 };
 
-int parse_repeats(const std::string& text) {
-    int repeats = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), repeats);
-    // One local run could not show which of a program's lines vary by themselves.
-    if (error != std::errc() || end != text.data() + text.size() || repeats < 2 || repeats > 1000) {
-        throw std::invalid_argument("--repeats takes a number from 2 to 1000, not '" + text + "'.");
+int parse_count(const std::string& flag, const std::string& text, int least) {
+    int count = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+    if (error != std::errc() || end != text.data() + text.size() || count < least || count > 1000) {
+        throw std::invalid_argument(flag + " takes a number from " + std::to_string(least) +
+                                    " to 1000, not '" + text + "'.");
     }
-    return repeats;
+    return count;
+}
+
+int parse_repeats(const std::string& text) {
+    // One local run could not show which of a program's lines vary by themselves.
+    return parse_count("--repeats", text, 2);
 }
 
 /// Throws std::invalid_argument.
@@ -51,6 +58,8 @@ Request parse(const std::vector<std::string>& words) {
             request.options.repeats = parse_repeats(word + 1 == words.end() ? "" : *++word);
         } else if (word->starts_with("--repeats=")) {
             request.options.repeats = parse_repeats(word->substr(word->find('=') + 1));
+        } else if (*word == "--people" && request.name == "classroom") {
+            request.options.people = parse_count("--people", word + 1 == words.end() ? "" : *++word, 4);
         } else if (request.name.empty()) {
             request.name = *word;
         } else if (word->starts_with('-') && !request.programs.empty()) {
@@ -62,8 +71,9 @@ Request parse(const std::vector<std::string>& words) {
                                         "' is neither an option nor a program of 'bench programs'.");
         }
     }
-    if (request.name != "forwarding" && request.name != "programs" && request.name != "random") {
-        throw std::invalid_argument("Name a benchmark: forwarding, programs or random.");
+    const std::vector<std::string> names{"forwarding", "programs", "classroom", "random"};
+    if (std::ranges::count(names, request.name) == 0) {
+        throw std::invalid_argument("Name a benchmark: " + cli::join(names, " or ") + ".");
     }
     if (request.name == "programs" && request.programs.empty()) {
         throw std::invalid_argument("Name at least one .cu file or built program.");
@@ -96,6 +106,9 @@ int run(const std::vector<std::string>& words) {
         return EXIT_SUCCESS;
     }
     const Request request = parse(words);
+    if (request.name == "classroom") {
+        return bench_classroom(request.options) ? EXIT_SUCCESS : EXIT_FAILURE;
+    }
     if (request.name == "random") {
         bench_random(request.options);
         return EXIT_SUCCESS;

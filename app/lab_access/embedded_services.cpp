@@ -137,8 +137,9 @@ void EmbeddedServices::start_machines() {
         process = start(service, std::move(arguments));
         starting.emplace_back(&*process, service);
     };
-    start_if_missing(node_, "node", MachineKind::server,
-                     {"--device", "all", "--listen", loopback, "--advertise", loopback, "--port", "0"});
+    start_if_missing(
+        node_, "node", MachineKind::server,
+        {"--unshared", "--device", "all", "--listen", loopback, "--advertise", loopback, "--port", "0"});
     start_if_missing(agent_, "agent", MachineKind::pc, {});
     for (const auto& [process, service] : starting) {
         await_ready(*process, service);

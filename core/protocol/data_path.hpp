@@ -11,7 +11,7 @@
 namespace warproom {
 
 /// Raised by any change to these messages or to the call table's existing entries.
-inline constexpr std::uint32_t data_path_version = 1;
+inline constexpr std::uint32_t data_path_version = 2;
 
 struct Refusal {
     std::string reason; ///< shown to the student as it is
@@ -45,27 +45,40 @@ struct Admitted {
 };
 using KnockReply = std::variant<Refusal, StillWaiting, Admitted>;
 
-// Between the node and `warproom-worker DEVICE_KEY`, on a Unix socket that is the worker's descriptor 3.
-// The worker exits when that socket closes.
+// Between the node and `warproom-worker DEVICE_KEY [--confined]`, on a Unix socket that is the worker's
+// descriptor 3. The worker exits when that socket closes.
 inline constexpr int worker_control_descriptor = 3;
 
 struct ServeRun {
     RunId run{};
     SecretKey run_key{};
+    std::uint64_t memory_bytes = 0; ///< its share of the device
 };
 /// The node passes a lane on before it admits it, so the worker gets lanes in the order of their knocks.
 struct AddLane {};
-/// From the node, followed by the program's socket.
-using WorkerOrder = std::variant<ServeRun, AddLane>;
+/// The worker tells the program why, and exits.
+struct EndRun {
+    Outcome outcome = Outcome::cancelled;
+    std::string reason;
+};
+/// From the node. The first two are followed by the program's socket.
+using WorkerOrder = std::variant<ServeRun, AddLane, EndRun>;
 
 /// At start, and again after each run that left the worker healthy and wiped. Otherwise it exits.
 struct WorkerReady {
     std::uint64_t device_memory_bytes = 0; ///< what it holds while idle
+    std::uint64_t serving_bytes = 0;       ///< and in a run, beside the run's share
 };
 struct RunEnded {
     RunReport report;
 };
+/// Twice a second during a run. Of the counts, only a change means anything.
+struct Pulse {
+    std::uint64_t calls = 0;
+    bool is_busy = false;        ///< the device has work of this run
+    std::uint64_t work_done = 0; ///< stands still while one kernel runs
+};
 /// A Refusal says why the worker could not start.
-using WorkerNotice = std::variant<Refusal, WorkerReady, RunEnded>;
+using WorkerNotice = std::variant<Refusal, WorkerReady, RunEnded, Pulse>;
 
 } // namespace warproom

@@ -29,6 +29,7 @@ enum class FrameKind : std::uint32_t {
     output,        ///< kernels' printf
     errors,        ///< kernels' failed assertions
     heartbeat,     ///< empty
+    ending,        ///< a Fault, unasked: the node has ended the run
 };
 
 /// From the worker, followed by `size` bytes.
@@ -40,7 +41,8 @@ struct FrameHeader {
 inline constexpr std::size_t largest_call = 64 * 1024;
 inline constexpr std::size_t transfer_chunk = 1024 * 1024;
 inline constexpr std::size_t largest_frame = 2 * transfer_chunk;
-inline constexpr std::uint64_t most_image_bytes = std::uint64_t{1} << 30; ///< for one run, in all
+inline constexpr std::uint64_t most_image_bytes = std::uint64_t{1} << 30;   ///< for one run, in all
+inline constexpr std::uint64_t most_output_bytes = std::uint64_t{64} << 20; ///< from one run's kernels
 
 inline constexpr std::chrono::milliseconds heartbeat_interval{500};
 inline constexpr std::chrono::seconds silence_limit{4};
@@ -52,9 +54,24 @@ struct Fault {
     std::string detail;
 };
 
+/// Device memory was refused. The program may cope; if it fails, this was the cause.
+struct Shortage {
+    Outcome outcome = Outcome::memory_limit;
+    std::string detail;
+
+    void explain(RunReport& report) const {
+        if (report.outcome == Outcome::failed || report.outcome == Outcome::crashed ||
+            report.outcome == Outcome::gpu_fault) {
+            report.outcome = outcome;
+            report.detail = detail;
+        }
+    }
+};
+
 struct Reply {
     Status status = cudaSuccess;
     std::optional<Fault> fault;
+    std::optional<Shortage> shortage; ///< the first, once
     bool idle = false;                ///< the device has no work left
     std::uint64_t promised_bytes = 0; ///< may be mapped without asking, until the next reply
     std::int64_t in_device_ns = 0;    ///< the worker's time inside device calls, so far
@@ -74,6 +91,7 @@ struct Symbol {
     ModuleId module{};
     ImageHash image{};
     std::string name;
+    std::uint64_t variable_bytes = 0; ///< of the whole module
 };
 
 enum class DownloadId : std::uint32_t {};

@@ -102,7 +102,8 @@ void __cudaRegisterFunction(void** module, const char* host_function, char* /*de
 }
 
 void __cudaRegisterVar(void** module, char* host_variable, char* /*device_address*/, const char* name,
-                       int /*is_extern*/, std::size_t /*size*/, int /*is_constant*/, int /*is_global*/) {
+                       int is_extern, std::size_t size, int /*is_constant*/, int /*is_global*/) {
+    module_of(module).variable_bytes += is_extern != 0 ? 0 : size;
     ProgramCode::instance().add_variable(module_of(module), host_variable, name);
 }
 

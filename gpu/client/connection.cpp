@@ -175,6 +175,10 @@ void Connection::take_frame(const FrameHeader& header) {
         const std::span<std::byte> part = next_part_of(notice.id, notice.size);
         arriving_.push_back({part, down_lanes_.next().receive(part)});
     }
+    if (header.kind == FrameKind::ending) {
+        ending_ = wire::decode<Fault>(frame_);
+        throw Failure(Cause::unreachable, ending_->detail);
+    }
     if (header.kind == FrameKind::output || header.kind == FrameKind::errors) {
         // Through the program's own buffer, so that its lines and its kernels' keep their order.
         std::FILE* stream = header.kind == FrameKind::output ? stdout : stderr;
@@ -214,6 +218,20 @@ void Connection::close_lanes() {
 
 void Connection::disown() {
     ::close(channel_->socket().descriptor());
+}
+
+void Connection::await_hang_up() const {
+    channel_->socket().wait(POLLRDHUP, Socket::no_limit);
+}
+
+const std::optional<Fault>& Connection::ending() {
+    try {
+        // A lane can break a moment before this does.
+        while (!ending_ && channel_->socket().wait(POLLRDHUP, 50ms) != 0 && take_arrived_frame()) {
+        }
+    } catch (const Failure&) { // NOLINT(bugprone-empty-catch): there is no more to read
+    }
+    return ending_;
 }
 
 std::uint32_t Connection::unfinished_batch() const {

@@ -43,6 +43,11 @@ public:
     /// In a forked child, which has none of the threads and must not keep the run alive.
     void disown();
 
+    /// For any thread: returns once the worker has closed its end.
+    void await_hang_up() const;
+    /// Why the node ended the run, if it did. For a connection that has broken or been closed.
+    const std::optional<Fault>& ending();
+
 private:
     struct Arriving {
         ByteView into;
@@ -64,6 +69,7 @@ private:
     std::uint32_t batch_ = 1;
     Bytes frame_;
     Bytes reply_;
+    std::optional<Fault> ending_;
     std::map<DownloadId, std::span<std::byte>> downloads_; ///< what is left of each
     std::uint32_t download_count_ = 0;
     std::deque<Arriving> arriving_; ///< parts of downloads that are on a lane

@@ -12,6 +12,7 @@ namespace warproom::gpu {
 struct Module {
     ModuleId id{};
     ByteView image; ///< empty if it is of no known kind
+    std::uint64_t variable_bytes = 0;
     bool has_managed_variables = false;
     std::optional<ImageHash> hash;
 

@@ -125,6 +125,7 @@ void Session::open() {
         send(calls::start_check);
     }
     courier_.emplace([this] { deliver_batch(); });
+    start_thread_without_signals([this] { notice_ending(); }).detach();
 }
 
 wire::Reader Session::await_reply(Effect effect) {
@@ -135,6 +136,10 @@ wire::Reader Session::await_reply(Effect effect) {
         connection_->waited() - std::exchange(tally_.waited_at_last_reply, connection_->waited());
     tally_.waited_on_device += std::min(waited, Nanoseconds(reply.in_device_ns - last_reply_.in_device_ns));
     last_reply_ = reply;
+    if (reply.shortage) {
+        shortage_ = reply.shortage;
+        say(shortage_->detail);
+    }
     if (reply.fault) {
         end_with(*reply.fault);
         throw CallError{reply.fault->status};
@@ -149,7 +154,11 @@ wire::Reader Session::await_reply(Effect effect) {
 void Session::lose(const Failure& failure) {
     is_usable_ = false;
     if (connection_) {
+        const std::optional<Fault>& ending = connection_->ending();
         connection_->close_lanes();
+        if (ending) {
+            end_with(*ending);
+        }
     }
     end_with({cudaErrorDevicesUnavailable, Outcome::lab_failure,
               "Lost the connection to " + admission_.device + ". " + failure.what() +
@@ -163,7 +172,7 @@ void Session::end_with(const Fault& fault) {
     }
     fault_ = fault;
     // A local GPU says nothing of a kernel's fault: the program gets the error, and the launcher the detail.
-    if (fault.outcome == Outcome::lab_failure) {
+    if (fault.outcome != Outcome::gpu_fault) {
         say(fault.detail);
     }
     launcher_.report(report());
@@ -184,12 +193,25 @@ void Session::deliver_batch() {
     courier_->watch(fault_ ? 0 : connection_->unfinished_batch());
 }
 
-RunReport Session::report() const {
-    RunReport report{.wall_s = seconds(Clock::now() - ProgramCode::instance().started()),
+// A program that makes no more calls must still hear that its run was ended.
+void Session::notice_ending() {
+    connection_->await_hang_up();
+    const std::lock_guard lock(mutex_);
+    if (is_usable_ && connection_->ending()) {
+        lose({Cause::unreachable, {}});
+    }
+}
+
+RunReport Session::report(Outcome own_outcome) const {
+    RunReport report{.outcome = own_outcome,
+                     .wall_s = seconds(Clock::now() - ProgramCode::instance().started()),
                      .calls = tally_.calls};
     if (fault_) {
         report.outcome = fault_->outcome;
         report.detail = fault_->detail;
+    }
+    if (shortage_) {
+        shortage_->explain(report);
     }
     if (connection_) {
         const Nanoseconds waited = tally_.connecting + connection_->waited() - tally_.waited_on_device;
@@ -215,9 +237,7 @@ void Session::close(int exit_status) {
         launcher_.report(last);
         return;
     }
-    const Outcome own_outcome = last.outcome;
-    last = report();
-    last.outcome = fault_ ? fault_->outcome : own_outcome;
+    last = report(last.outcome);
     last.exit_code = exit_code;
     launcher_.report(last);
     if (std::exchange(is_usable_, false)) {
@@ -260,7 +280,7 @@ Symbol Session::symbol_of(const Member& member) {
         send(calls::store_image, module.content_hash(), module.image.size());
         connection_->post_payload(module.image);
     }
-    return {module.id, module.content_hash(), member.name};
+    return {module.id, module.content_hash(), member.name, module.variable_bytes};
 }
 
 void Session::reset() {

@@ -77,9 +77,10 @@ private:
     void lose(const Failure& failure);
     void end_with(const Fault& fault);
     void deliver_batch();
+    void notice_ending();
     void close(int exit_status);
     void disown();
-    RunReport report() const;
+    RunReport report(Outcome own_outcome = Outcome::ok) const;
 
     // How each kind of parameter is checked, written and read back.
     template <class T>
@@ -150,6 +151,7 @@ private:
     Context context_;
     Bytes arguments_;
     std::optional<Fault> fault_;
+    std::optional<Shortage> shortage_;
     bool is_usable_ = false; ///< the connection is open and whole
     bool has_kernels_in_flight_ = false;
     Reply last_reply_;

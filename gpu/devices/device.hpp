@@ -19,6 +19,13 @@ public:
     /// What is known of the fault beyond its status, as one sentence; may be empty.
     virtual std::string fault_detail() = 0;
 
+    /// The device's memory that the process holds for itself.
+    virtual std::uint64_t own_bytes() { return 0; }
+    /// Before each run: takes what the process did without while it waited for its first.
+    virtual Status wake() { return cudaSuccess; }
+    /// What `own_bytes` is after that.
+    virtual std::uint64_t awake_bytes() { return 0; }
+
     /// Puts zeroed memory at whole pages of the heap; cudaErrorMemoryAllocation when there is too little.
     virtual Status map(Address address, std::uint64_t size) = 0;
     /// Undoes one whole `map`, once queued work has ended.
@@ -66,6 +73,9 @@ public:
     /// cudaErrorNotReady while any stream has work. Cheap: the worker polls it.
     virtual Status query() = 0;
     virtual Status synchronize() = 0;
+    /// The one call for any thread. It changes as queued work ends, so it stands still during one long
+    /// kernel.
+    virtual std::uint64_t work_done() const = 0;
     /// Waits for queued work, then frees every mapping, stream, event and module. Staging memory stays.
     virtual Status wipe() = 0;
     /// After `wipe`: whether nothing of the run is left, so that the process may serve another.

@@ -46,7 +46,8 @@ struct KernelFacts {
     std::vector<Parameter> parameters;
     std::uint32_t most_threads = 0;
     std::uint32_t most_dynamic_shared_bytes = 0;
-    std::uint32_t registers = 0; ///< per thread
+    std::uint32_t registers = 0;   ///< per thread
+    std::uint64_t stack_bytes = 0; ///< device memory that launching it adds to the context
 };
 
 struct Variable {

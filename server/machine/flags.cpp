@@ -22,7 +22,11 @@ std::optional<int> parse_flags(const std::string& command, const std::string& de
                 throw CLI::ValidationError(flag.name, failure.what());
             }
         };
-        app.add_option_function<std::string>(flag.name, take, flag.help)->type_name(flag.value);
+        if (flag.value.empty()) {
+            app.add_flag_callback(flag.name, [take] { take({}); }, flag.help);
+        } else {
+            app.add_option_function<std::string>(flag.name, take, flag.help)->type_name(flag.value);
+        }
     }
     try {
         app.parse(static_cast<int>(arguments.size()), arguments.data());

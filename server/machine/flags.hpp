@@ -10,7 +10,7 @@ namespace warproom {
 
 struct Flag {
     std::string name;
-    std::string value; ///< how the help shows it: "CODE"
+    std::string value; ///< how the help shows it: "CODE"; empty if it takes none
     std::string help;
     std::function<void(const std::string&)> take; ///< throws Failure for a wrong value
 };

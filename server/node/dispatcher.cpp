@@ -1,35 +1,30 @@
 #include "server/node/dispatcher.hpp"
 
-#include <csignal>
+#include "core/lab/naming.hpp"
 
 namespace warproom::node {
 namespace {
 
 using namespace std::chrono_literals;
 
-/// By then its program has given up on it.
-constexpr Duration stuck_limit = 5s;
+/// For a worker to exit by itself, and say why.
+constexpr Duration parting_limit = 5s;
 constexpr std::size_t longest_detail = 1000;
 
 double seconds_since(Time moment) {
     return std::chrono::duration<double>(Clock::now() - moment).count();
 }
 
-template <class Message>
-bool try_send(const Socket& socket, const Message& message) {
-    try {
-        socket.send(message, 0ms);
-        return true;
-    } catch (const Failure&) {
-        return false;
-    }
+Claim claim_of(const Ticket& ticket) {
+    return {std::max(ticket.runs_at_once, 1), ticket.exclusive};
 }
 
 } // namespace
 
-Dispatcher::Dispatcher(std::string device_key, const WorkerRules& rules, WorkerStarter& starter,
-                       Outbox& outbox)
-    : device_key_(std::move(device_key)), policy_(rules), starter_(starter), outbox_(outbox) {}
+Dispatcher::Dispatcher(DeviceDescription device, const WorkerRules& rules, WorkerStarter& starter,
+                       Outbox& outbox, DeviceBoard& board)
+    : device_(std::move(device)), budget_bytes_(rules.budget_bytes), policy_(rules), board_(board),
+      starter_(starter), outbox_(outbox) {}
 
 void Dispatcher::admit(Arrival arrival) {
     if (arrival.is_lane) {
@@ -42,24 +37,25 @@ void Dispatcher::admit(Arrival arrival) {
         return;
     }
     outbox_.begin(run);
-    policy_.run_arrived(run, arrival.ticket.person, arrival.since);
+    policy_.run_arrived(run, arrival.ticket.person, arrival.since, claim_of(arrival.ticket));
     const Time remind_at = arrival.since + 1s;
     waiting_.emplace(run, Waiting{std::move(arrival), remind_at});
 }
 
 void Dispatcher::add_lane(const Arrival& arrival) {
-    const auto serving = std::ranges::find_if(
-        workers_, [&](const auto& entry) { return entry.second.run == arrival.ticket.run; });
-    if (serving == workers_.end() || ++serving->second.lanes > 2 * most_lanes) {
+    const auto found = std::ranges::find_if(workers_, [&](const auto& entry) {
+        return entry.second.serving && entry.second.serving->run == arrival.ticket.run;
+    });
+    if (found == workers_.end() || ++found->second.serving->lanes > 2 * most_lanes) {
         refuse(arrival.socket, "This run has ended, or has all the connections that it may have.");
         return;
     }
     try {
-        serving->second.control.send(WorkerOrder(AddLane{}), 0ms);
-        serving->second.control.send_descriptor(arrival.socket.descriptor());
+        found->second.process.control().send(WorkerOrder(AddLane{}), 0ms);
+        found->second.process.control().send_descriptor(arrival.socket.descriptor());
         try_send(arrival.socket, KnockReply(Admitted{}));
     } catch (const Failure& failure) {
-        kill(serving->first, failure.what());
+        kill(found->first, failure.what());
     }
 }
 
@@ -69,7 +65,7 @@ void Dispatcher::adopt(WorkerStarter::Started started) {
         fail_to_start(started.worker, started.problem);
         return;
     }
-    workers_.emplace(started.worker, Worker{std::move(*started.process), std::move(started.control)});
+    workers_.emplace(started.worker, Worker{std::move(*started.process)});
     if (!is_wanted) {
         kill(started.worker, {});
     }
@@ -77,7 +73,7 @@ void Dispatcher::adopt(WorkerStarter::Started started) {
 
 void Dispatcher::prepare(PollRound& round) {
     const Time now = Clock::now();
-    kill_stuck_workers(now);
+    oversee(now);
     // Acting can bring news, such as a worker found dead, that needs another decision.
     for (auto actions = policy_.decide(now); !actions.empty(); actions = policy_.decide(now)) {
         for (const Action& action : actions) {
@@ -86,21 +82,23 @@ void Dispatcher::prepare(PollRound& round) {
     }
     remind_waiting(now);
 
-    round.wake_by(std::min(policy_.next_decision(), check_workers_at_));
+    round.wake_by(std::min(policy_.next_decision(), oversee_at_));
     for (const auto& [run, waiting] : waiting_) {
         round.wake_by(waiting.remind_at);
         round.watch(waiting.arrival.socket.descriptor(), POLLRDHUP, [this, left = run] {
             end_waiting(left, Outcome::cancelled, "The program ended while it was waiting for a worker.");
         });
     }
-    for (const auto& [id, worker] : workers_) {
-        round.watch(worker.control.descriptor(), POLLIN, [this, speaker = id] { hear(speaker); });
+    for (auto& [id, worker] : workers_) {
+        round.watch(worker.process.control().descriptor(), POLLIN, [this, speaker = id] { hear(speaker); });
+        round.watch(worker.process.printed_descriptor(), POLLIN,
+                    [&process = worker.process] { process.read_printed(); });
         round.watch(worker.process.exit_descriptor(), POLLIN, [this, dead = id] { bury(dead); });
     }
 }
 
 bool Dispatcher::is_serving() const {
-    return std::ranges::any_of(workers_, [](const auto& entry) { return entry.second.run.has_value(); });
+    return std::ranges::any_of(workers_, [](const auto& entry) { return entry.second.serving.has_value(); });
 }
 
 void Dispatcher::close() {
@@ -109,32 +107,36 @@ void Dispatcher::close() {
         end_waiting(waiting_.begin()->first, Outcome::lab_failure, reason);
     }
     for (auto& [id, worker] : workers_) {
-        worker.process.signal(SIGKILL);
-        report(worker, {.outcome = Outcome::lab_failure, .detail = reason});
+        worker.process.kill();
+        report(id, {.outcome = Outcome::lab_failure, .detail = reason});
     }
 }
 
 void Dispatcher::act(const StartWorker& action) {
     ordered_.insert(action.worker);
-    starter_.start(device_key_, action.worker);
+    starter_.start(device_, action.worker);
 }
 
 void Dispatcher::act(const GiveWorker& action) {
     Worker& worker = workers_.at(action.worker);
     const Arrival& arrival = waiting_.at(action.run).arrival;
+    const std::uint64_t share = share_for(arrival.ticket, worker);
+    worker.process.allow_for(share);
     // The worker is told first: if it has just died, the program can still have another.
-    if (!try_send(worker.control, WorkerOrder(ServeRun{action.run, arrival.run_key}))) {
+    if (!try_send(worker.process.control(), WorkerOrder(ServeRun{action.run, arrival.run_key, share}))) {
         kill(action.worker, {});
-        policy_.run_arrived(action.run, arrival.ticket.person, arrival.since);
+        policy_.run_arrived(action.run, arrival.ticket.person, arrival.since, claim_of(arrival.ticket));
         return;
     }
-    worker.run = action.run;
-    worker.lanes = 0;
-    worker.queue_s = seconds_since(arrival.since);
+    worker.serving = {.run = action.run,
+                      .since = Clock::now(),
+                      .queue_s = seconds_since(arrival.since),
+                      .share_bytes = share};
+    clocks_.start(action.worker, arrival.ticket.limits, worker.serving->since);
     // A program that has just left is for the worker to find out and report.
-    try_send(arrival.socket, KnockReply(Admitted{worker.queue_s}));
+    try_send(arrival.socket, KnockReply(Admitted{worker.serving->queue_s}));
     try {
-        worker.control.send_descriptor(arrival.socket.descriptor());
+        worker.process.control().send_descriptor(arrival.socket.descriptor());
     } catch (const Failure& failure) {
         kill(action.worker, failure.what());
     }
@@ -174,12 +176,12 @@ void Dispatcher::hear(WorkerId id) {
     Worker& worker = workers_.at(id);
     try {
         // A worker has at most two things to say at once. One that says more must not hold up the node.
-        for (int heard = 0; heard < 4 && worker.control.is_open(); ++heard) {
-            const auto message = worker.reader.read(worker.control);
-            if (!message) {
+        for (int heard = 0; heard < 4 && worker.process.control().is_open(); ++heard) {
+            std::optional<WorkerNotice> notice = worker.process.read_notice();
+            if (!notice) {
                 return;
             }
-            take_notice(id, wire::decode<WorkerNotice>(*message));
+            take_notice(id, std::move(*notice));
         }
     } catch (const Failure& failure) {
         if (failure.cause() == Cause::protocol) {
@@ -192,16 +194,20 @@ void Dispatcher::hear(WorkerId id) {
 
 void Dispatcher::take_notice(WorkerId id, WorkerNotice notice) {
     Worker& worker = workers_.at(id);
-    if (auto* ended = std::get_if<RunEnded>(&notice); ended != nullptr && worker.run &&
+    if (auto* ended = std::get_if<RunEnded>(&notice); ended != nullptr && worker.serving &&
                                                       ended->report.outcome >= Outcome::ok &&
                                                       ended->report.outcome <= Outcome::lab_failure) {
-        report(worker, std::move(ended->report));
+        report(id, std::move(ended->report));
+        worker.kill_at.reset();
         policy_.run_ended(id, Clock::now());
-    } else if (const auto* ready = std::get_if<WorkerReady>(&notice); ready != nullptr && !worker.run) {
+    } else if (const auto* ready = std::get_if<WorkerReady>(&notice); ready != nullptr && !worker.serving) {
         if (!std::exchange(worker.was_ready, true) && !std::exchange(logged_start_failure_, {}).empty()) {
-            log_info("Workers start again on " + device_key_ + ".");
+            log_info("Workers start again on " + device_.key + ".");
         }
+        worker.own_bytes = ready->serving_bytes;
         policy_.worker_ready(id, ready->device_memory_bytes, Clock::now());
+    } else if (const auto* pulse = std::get_if<Pulse>(&notice)) {
+        clocks_.hear(id, *pulse, Clock::now());
     } else if (const auto* refusal = std::get_if<Refusal>(&notice)) {
         kill(id, refusal->reason.substr(0, longest_detail));
     } else {
@@ -209,29 +215,14 @@ void Dispatcher::take_notice(WorkerId id, WorkerNotice notice) {
     }
 }
 
-void Dispatcher::kill_stuck_workers(Time now) {
-    if (now < check_workers_at_) {
-        return;
-    }
-    check_workers_at_ = now + 1s;
-    for (auto& [id, worker] : workers_) {
-        if (worker.control.is_open() && !worker.process.is_stopped()) {
-            worker.stuck_since.reset();
-        } else if (!worker.stuck_since) {
-            worker.stuck_since = now;
-        } else if (now - *worker.stuck_since >= stuck_limit) {
-            kill(id, "It was stopped by a signal, and not continued.");
-        }
-    }
-}
-
 /// Gives it no more work, but time to exit by itself and say why.
 void Dispatcher::let_go(WorkerId id, const std::string& complaint) {
     Worker& worker = workers_.at(id);
-    if (!worker.control.is_open()) {
+    if (!worker.process.control().is_open()) {
         return;
     }
-    worker.control = {};
+    worker.process.hang_up();
+    worker.kill_at = worker.kill_at.value_or(Clock::now() + parting_limit);
     worker.complaint = complaint;
     // One that never started is counted when its exit status can give the reason.
     if (worker.was_ready) {
@@ -241,7 +232,9 @@ void Dispatcher::let_go(WorkerId id, const std::string& complaint) {
 
 /// It is reaped later, by `bury`, since freeing a GPU context takes a while.
 void Dispatcher::kill(WorkerId id, const std::string& complaint) {
-    workers_.at(id).process.signal(SIGKILL);
+    Worker& worker = workers_.at(id);
+    worker.process.kill();
+    worker.killed = worker.killed.value_or(Clock::now());
     let_go(id, complaint);
 }
 
@@ -249,37 +242,48 @@ void Dispatcher::bury(WorkerId id) {
     hear(id);
     kill(id, {});
     Worker& worker = workers_.at(id);
-    const ExitStatus status = worker.process.wait();
-    const std::string cause = worker.complaint.empty() ? "It " + status.describe() + "." : worker.complaint;
+    const std::string exit = worker.process.reap();
+    const std::string cause = worker.complaint.empty() ? exit : worker.complaint;
+    const std::string& printed = worker.process.printed();
+    if (!printed.empty() && cause != logged_start_failure_) {
+        log_warning("A worker on " + device_.key + " printed: " + plain_text(printed, printed.size()));
+    }
     if (!worker.was_ready) {
         fail_to_start(id, cause);
-    } else if (worker.run) {
-        report(worker, {.outcome = Outcome::lab_failure, .detail = "The run's worker was lost. " + cause});
+    } else if (worker.serving) {
+        worker.serving->ending = worker.serving->ending ? worker.serving->ending : worker.process.excess();
+        report(id, {.outcome = Outcome::lab_failure, .detail = "The run's worker was lost. " + cause});
     } else if (!worker.complaint.empty()) {
-        log_warning("A worker on " + device_key_ + " was killed. " + cause);
+        log_warning("A worker on " + device_.key + " was killed. " + cause);
     }
+    policy_.worker_exited(id);
     workers_.erase(id);
 }
 
 void Dispatcher::fail_to_start(WorkerId id, const std::string& reason) {
     policy_.worker_gone(id, reason, Clock::now());
     if (reason != std::exchange(logged_start_failure_, reason)) {
-        log_warning("A worker could not start on " + device_key_ + "; the node keeps trying. " + reason);
+        log_warning("A worker could not start on " + device_.key + "; the node keeps trying. " + reason);
     }
 }
 
-void Dispatcher::report(Worker& worker, RunReport report) {
-    const auto run = std::exchange(worker.run, std::nullopt);
-    if (!run) {
+void Dispatcher::report(WorkerId id, RunReport report) {
+    const auto served = std::exchange(workers_.at(id).serving, std::nullopt);
+    if (!served) {
         return;
     }
-    report.queue_s = worker.queue_s;
+    clocks_.stop(id);
+    if (served->ending) {
+        report.outcome = served->ending->outcome;
+        report.detail = served->ending->reason;
+    }
+    report.queue_s = served->queue_s;
     report.detail.resize(std::min(report.detail.size(), longest_detail));
     if (report.outcome == Outcome::lab_failure) {
-        log_warning("Run " + std::to_string(number(*run)) + " on " + device_key_ + " failed. " +
+        log_warning("Run " + std::to_string(number(served->run)) + " on " + device_.key + " failed. " +
                     report.detail);
     }
-    outbox_.finish(*run, std::move(report));
+    outbox_.finish(served->run, std::move(report));
 }
 
 } // namespace warproom::node

@@ -1,16 +1,19 @@
 #pragma once
 
+#include "server/node/device_board.hpp"
 #include "server/node/entrance.hpp"
 #include "server/node/outbox.hpp"
+#include "server/node/run_clocks.hpp"
 #include "server/node/worker_starter.hpp"
 
 namespace warproom::node {
 
-/// Carries out one device's WorkerPolicy: holds its workers and waiting programs, joins the two, and reports
-/// each run. It never blocks.
+/// Carries out one device's WorkerPolicy: holds its workers and waiting programs, joins the two, ends runs
+/// at their limits, and reports each. It never blocks.
 class Dispatcher {
 public:
-    Dispatcher(std::string device_key, const WorkerRules& rules, WorkerStarter& starter, Outbox& outbox);
+    Dispatcher(DeviceDescription device, const WorkerRules& rules, WorkerStarter& starter, Outbox& outbox,
+               DeviceBoard& board);
 
     void admit(Arrival arrival);
     void adopt(WorkerStarter::Started started);
@@ -26,16 +29,22 @@ private:
         Arrival arrival;
         Time remind_at;
     };
-    struct Worker {
-        Process process;
-        Socket control; ///< closed once the worker is ending, and the policy has been told
-        MessageReader reader{Socket::largest_message};
-        bool was_ready = false;
-        std::optional<RunId> run;
+    struct Serving {
+        RunId run{};
+        Time since;
         double queue_s = 0;
+        std::uint64_t share_bytes = 0;
         std::uint32_t lanes = 0;
-        std::optional<Time> stuck_since; ///< suspended, or ending
-        std::string complaint;           ///< why it refused to start, or why the node killed it
+        std::optional<EndRun> ending; ///< why the node has ended it
+    };
+    struct Worker {
+        WorkerProcess process; ///< hung up on once the worker is ending, and the policy has been told
+        bool was_ready = false;
+        std::uint64_t own_bytes = 0; ///< on the device, in a run
+        std::optional<Serving> serving;
+        std::optional<Time> kill_at;
+        std::optional<Time> killed;
+        std::string complaint; ///< why it refused to start, or why the node killed it
     };
 
     void act(const StartWorker& action);
@@ -48,21 +57,30 @@ private:
     void remind_waiting(Time now);
     void hear(WorkerId id);
     void take_notice(WorkerId id, WorkerNotice notice);
-    void kill_stuck_workers(Time now);
     void let_go(WorkerId id, const std::string& complaint);
     void kill(WorkerId id, const std::string& complaint);
     void bury(WorkerId id);
     void fail_to_start(WorkerId id, const std::string& reason);
-    void report(Worker& worker, RunReport report);
+    void report(WorkerId id, RunReport report);
 
-    std::string device_key_;
+    // In oversight.cpp
+    std::uint64_t share_for(const Ticket& ticket, const Worker& worker) const;
+    void oversee(Time now);
+    void obey(const api::EndOrder& order, Time now);
+    void enforce_limits(WorkerId id, std::uint64_t gpu_bytes, Time now);
+    void end_run(WorkerId id, const EndRun& ending, Time now);
+
+    DeviceDescription device_;
+    std::uint64_t budget_bytes_;
     WorkerPolicy policy_;
+    RunClocks clocks_;
+    DeviceBoard& board_;
     WorkerStarter& starter_;
     Outbox& outbox_;
     std::map<RunId, Waiting> waiting_;
     std::set<WorkerId> ordered_; ///< asked of the starter, and still wanted
     std::map<WorkerId, Worker> workers_;
-    Time check_workers_at_;
+    Time oversee_at_;
     std::string logged_start_failure_;
 };
 

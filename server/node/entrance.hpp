@@ -30,6 +30,17 @@ struct Arrival {
     bool is_lane = false;
 };
 
+/// False if the peer has gone, or is not reading.
+template <class Message>
+bool try_send(const Socket& socket, const Message& message) {
+    try {
+        socket.send(message, Socket::Timeout::zero());
+        return true;
+    } catch (const Failure&) {
+        return false;
+    }
+}
+
 /// Sends a last message, if the peer is still there to hear it.
 void refuse(const Socket& socket, const std::string& reason);
 

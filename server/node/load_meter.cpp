@@ -1,12 +1,14 @@
 #include "server/node/load_meter.hpp"
 
 #include "server/machine/service.hpp"
+#include "server/node/worker_process.hpp"
 
 #include <dlfcn.h>
 
 #include <algorithm>
 #include <fstream>
 #include <numeric>
+#include <span>
 
 namespace warproom::node {
 
@@ -53,6 +55,28 @@ public:
         return load;
     }
 
+    std::map<pid_t, std::uint64_t> memory_by_process(const std::string& uuid) const {
+        struct Holder {
+            unsigned process;
+            unsigned long long bytes;
+            unsigned gpu_instance, compute_instance;
+        };
+        constexpr unsigned long long not_available = ~0ULL;
+        std::vector<Holder> holders(1024);
+        auto count = static_cast<unsigned>(holders.size());
+        void* device = nullptr;
+        std::map<pid_t, std::uint64_t> held;
+        if (started_ && call("nvmlDeviceGetHandleByUUID", uuid.c_str(), &device) &&
+            call("nvmlDeviceGetComputeRunningProcesses_v3", device, &count, holders.data())) {
+            for (const Holder& holder : std::span(holders).first(count)) {
+                if (holder.bytes != not_available) {
+                    held[static_cast<pid_t>(holder.process)] = holder.bytes;
+                }
+            }
+        }
+        return held;
+    }
+
 private:
     template <class... Arguments>
     bool call(const char* name, Arguments... arguments) const {
@@ -64,39 +88,8 @@ private:
     bool started_;
 };
 
-namespace {
-
-bool is_worker_of(const std::string& device_key, const std::string& process) {
-    std::ifstream arguments("/proc/" + process + "/cmdline");
-    std::string program;
-    std::string key;
-    return std::getline(arguments, program, '\0') && std::getline(arguments, key, '\0') && key == device_key;
-}
-
-/// The resident memory of the device's workers. The rest of the machine's is not the device's to count.
-std::optional<std::uint64_t> read_memory_used(const std::string& device_key) {
-    std::optional<std::uint64_t> bytes;
-    std::error_code error;
-    for (std::filesystem::directory_iterator thread("/proc/self/task", error), end; !error && thread != end;
-         thread.increment(error)) {
-        std::ifstream children(thread->path() / "children");
-        if (children && !bytes) {
-            bytes = 0;
-        }
-        for (std::string child; children >> child;) {
-            std::uint64_t pages = 0;
-            if (is_worker_of(device_key, child) &&
-                std::ifstream("/proc/" + child + "/statm") >> pages >> pages) {
-                *bytes += pages * static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE));
-            }
-        }
-    }
-    return bytes;
-}
-
-} // namespace
-
-LoadMeter::LoadMeter(std::vector<DeviceDescription> devices) : devices_(std::move(devices)) {
+LoadMeter::LoadMeter(std::vector<DeviceDescription> devices, DeviceBoards& boards)
+    : devices_(std::move(devices)), boards_(boards) {
     if (std::ranges::count(devices_, DeviceKind::cuda, &DeviceDescription::kind) != 0) {
         nvml_ = std::make_unique<Nvml>();
     }
@@ -108,14 +101,24 @@ std::vector<api::DeviceState> LoadMeter::read() {
     std::vector<api::DeviceState> states;
     states.reserve(devices_.size());
     for (const DeviceDescription& device : devices_) {
-        states.push_back(
-            {device, device.kind == DeviceKind::cuda ? nvml_->read(device.key) : read_cpu(device.key)});
+        DeviceBoard& board = boards_.at(device.key);
+        const DeviceBoard::Notes notes = board.with([](const DeviceBoard::Notes& all) { return all; });
+        const bool is_gpu = device.kind == DeviceKind::cuda;
+        states.push_back({device, is_gpu ? nvml_->read(device.key) : read_cpu(notes.workers), notes.problem});
+        if (is_gpu) {
+            auto held = nvml_->memory_by_process(device.key);
+            board.with([&](DeviceBoard::Notes& all) { all.gpu_bytes = std::move(held); });
+        }
     }
     return states;
 }
 
-DeviceLoad LoadMeter::read_cpu(const std::string& key) {
-    DeviceLoad load{.memory_used_bytes = read_memory_used(key)};
+DeviceLoad LoadMeter::read_cpu(const std::vector<pid_t>& workers) {
+    // The rest of the machine's memory is not the device's to count.
+    DeviceLoad load{.memory_used_bytes = 0};
+    for (const pid_t worker : workers) {
+        *load.memory_used_bytes += resident_bytes(worker).value_or(0);
+    }
     std::ifstream line("/proc/stat");
     std::string name;
     line >> name;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/protocol/hub_routes.hpp"
+#include "server/node/device_board.hpp"
 
 #include <memory>
 
@@ -10,7 +10,7 @@ namespace warproom::node {
 /// For one thread at a time.
 class LoadMeter {
 public:
-    explicit LoadMeter(std::vector<DeviceDescription> devices);
+    LoadMeter(std::vector<DeviceDescription> devices, DeviceBoards& boards);
     ~LoadMeter();
 
     std::vector<api::DeviceState> read();
@@ -22,9 +22,10 @@ private:
         std::uint64_t all = 0;
     };
 
-    DeviceLoad read_cpu(const std::string& key);
+    DeviceLoad read_cpu(const std::vector<pid_t>& workers);
 
     std::vector<DeviceDescription> devices_;
+    DeviceBoards& boards_;
     std::unique_ptr<Nvml> nvml_;
     std::optional<CpuTicks> last_ticks_;
 };

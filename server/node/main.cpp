@@ -28,8 +28,6 @@ std::vector<DeviceDescription> find_devices(Offer offer) {
     }
     if (devices.empty() || offer == Offer::all) {
         devices.push_back(gpu::describe_cpu_device());
-        log_warning("The CPU device runs students' native code with the rights of this node's user, " +
-                    unix_user_name() + ". Use --device gpu to do without it.");
     }
     for (const DeviceDescription& device : devices) {
         log_info("Offering " + device.key + ": " + device.name + ", " +
@@ -38,7 +36,30 @@ std::vector<DeviceDescription> find_devices(Offer offer) {
     return devices;
 }
 
-/// Each worker takes two descriptors, and each waiting program one.
+std::optional<Confinement> choose_confinement(const Service& service, const Options& options) {
+    if (!options.is_shared) {
+        return std::nullopt;
+    }
+    Confinement confinement{service.folder().parent_path(), ControlGroup::prepare_delegated()};
+    log_info(confinement.groups
+                 ? "Workers are capped by cgroups under " + confinement.groups->string() + "."
+                 : "The node has no cgroup of its own to divide, so it watches its workers instead.");
+    return confinement;
+}
+
+std::string choose_address(const Options& options) {
+    if (options.is_shared || options.listen == "::1") {
+        return options.listen;
+    }
+    if (!options.listen.empty() && options.listen != "127.0.0.1") {
+        throw Failure(Cause::bad_input,
+                      "An unshared node has no sandbox, so it listens on loopback alone. Leave "
+                      "out either --unshared or --listen.");
+    }
+    return "127.0.0.1";
+}
+
+/// Each worker takes three descriptors, and each waiting program one.
 void raise_descriptor_limit() {
     rlimit limit{};
     if (::getrlimit(RLIMIT_NOFILE, &limit) == 0) {
@@ -60,7 +81,7 @@ void dispatch_until_stopped(const Service& service, Entrance& entrance, WorkerSt
         }
         round.watch(starter.descriptor(), POLLIN, [&] {
             for (WorkerStarter::Started& started : starter.collect()) {
-                Dispatcher& dispatcher = dispatchers.at(started.device_key);
+                Dispatcher& dispatcher = dispatchers.at(started.device.key);
                 dispatcher.adopt(std::move(started));
             }
         });
@@ -79,15 +100,25 @@ void dispatch_until_stopped(const Service& service, Entrance& entrance, WorkerSt
 
 void serve(const Service& service, const Options& options) {
     raise_descriptor_limit();
-    WorkerStarter starter(installed_program("warproom-worker"));
-    Port port = open_port(options.listen, options.port);
+    WorkerStarter starter(installed_program("warproom-worker"), choose_confinement(service, options));
+    const std::string address = choose_address(options);
+    Port port = open_port(address, options.port);
     const std::vector<DeviceDescription> devices = find_devices(options.offer);
-    LoadMeter meter(devices);
+    DeviceBoards boards;
+    for (const DeviceDescription& device : devices) {
+        boards.try_emplace(device.key);
+    }
+    LoadMeter meter(devices, boards);
     Outbox outbox(service.folder() / "reports");
 
-    const auto host = options.advertise || port.is_on_every_address ? options.advertise : options.listen;
+    const auto host = options.advertise || port.is_on_every_address ? options.advertise : address;
     const auto describe = [&] { return api::Heartbeat{host, port.number, meter.read(), outbox.runs()}; };
-    const auto membership = Membership::join(service, MachineKind::server, options.join, describe);
+    const auto obey = [&](const api::EndOrder& order) {
+        for (auto& [key, board] : boards) {
+            board.with([&](DeviceBoard::Notes& notes) { notes.orders.push_back(order); });
+        }
+    };
+    const auto membership = Membership::join(service, MachineKind::server, options.join, describe, obey);
     if (!membership) {
         return;
     }
@@ -98,7 +129,8 @@ void serve(const Service& service, const Options& options) {
 
     Dispatchers dispatchers;
     for (const DeviceDescription& device : devices) {
-        dispatchers.try_emplace(device.key, device.key, options.rules_for(device), starter, outbox);
+        dispatchers.try_emplace(device.key, device, options.rules_for(device, devices.size()), starter,
+                                outbox, boards.at(device.key));
     }
     Entrance entrance(std::move(port.listener), *membership, [&](Arrival arrival) {
         if (const auto found = dispatchers.find(arrival.ticket.device_key); found != dispatchers.end()) {

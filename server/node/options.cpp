@@ -1,9 +1,11 @@
 #include "server/node/options.hpp"
 
+#include "core/lab/pool_rules.hpp"
 #include "server/node/entrance.hpp"
 
+#include <unistd.h>
+
 #include <charconv>
-#include <cmath>
 
 namespace warproom::node {
 namespace {
@@ -18,21 +20,22 @@ Offer parse_offer(const std::string& word) {
 }
 
 void parse_budget(const std::string& text, Options& options) {
-    const std::map<std::string, int> powers{{"m", 20}, {"mb", 20}, {"mib", 20},
-                                            {"g", 30}, {"gb", 30}, {"gib", 30}};
-    double amount = -1;
-    const char* end = text.data() + text.size();
-    std::string unit(std::from_chars(text.data(), end, amount).ptr, end);
-    std::erase(unit, ' ');
-    std::ranges::transform(unit, unit.begin(), [](unsigned char letter) { return std::tolower(letter); });
-    if (amount >= 0 && amount <= 100 && unit == "%") {
-        options.budget_share = amount / 100;
-    } else if (amount >= 0 && amount <= 1e9 && powers.contains(unit)) {
-        options.budget_bytes = static_cast<std::uint64_t>(std::ldexp(amount, powers.at(unit)));
-    } else {
-        throw Failure(Cause::bad_input,
-                      "'" + text + "' is neither a share such as 15% nor a size such as 2GiB.");
+    const Failure wrong(Cause::bad_input,
+                        "'" + text + "' is neither a share such as 15% nor a size such as 2GiB.");
+    if (!text.ends_with('%')) {
+        try {
+            options.budget_bytes = parse_memory(text);
+            return;
+        } catch (const Failure&) {
+            throw Failure(wrong);
+        }
     }
+    double percent = -1;
+    const char* end = text.data() + text.size() - 1;
+    if (std::from_chars(text.data(), end, percent).ptr != end || !(percent >= 0 && percent <= 100)) {
+        throw Failure(wrong);
+    }
+    options.budget_share = percent / 100;
 }
 
 } // namespace
@@ -51,19 +54,30 @@ std::vector<Flag> Options::flags() {
           [this](Text text) { advertise = text; }},
          {"--device", "auto|gpu|cpu|all", "What to offer (default auto: the GPUs, or else the CPU device)",
           [this](Text text) { offer = parse_offer(text); }},
-         {"--warm", "N", "Fresh workers to have ready (default: 2 for each GPU, 1 for the CPU device)",
+         {"--warm", "N",
+          "Fresh workers to have ready (default: as many as a GPU's budget holds, 1 for the CPU device)",
           [this](Text text) { warm = parse_whole_number(text, 0, 1000); }},
          {"--keep-seconds", "N",
           "How long a used worker is kept for the same person (default 900; 0: not at all)",
           [this](Text text) { keep_seconds = parse_whole_number(text, 0, 7 * 24 * 3600); }},
          {"--warm-budget", "SIZE", "Each device's memory for warm and kept workers, as 15% (default) or 2GiB",
-          [this](Text text) { parse_budget(text, *this); }}});
+          [this](Text text) { parse_budget(text, *this); }},
+         {"--unshared", "", "For one's own programs: no sandbox, and the loopback address alone",
+          [this](Text) { is_shared = false; }}});
     return all;
 }
 
-WorkerRules Options::rules_for(const DeviceDescription& device) const {
+WorkerRules Options::rules_for(const DeviceDescription& device, std::size_t devices) const {
+    // Each idle GPU worker also holds about this much of the server's memory, of which all may take a
+    // quarter.
+    constexpr std::uint64_t host_bytes = std::uint64_t{160} << 20;
+    const auto room =
+        static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE)) / 4 / devices;
+    const bool fills_budget = is_shared && !warm && device.kind == DeviceKind::cuda;
     const auto share = static_cast<std::uint64_t>(budget_share * static_cast<double>(device.memory_bytes));
     return {.warm = warm.value_or(device.kind == DeviceKind::cuda ? 2 : 1),
+            .most_spare =
+                fills_budget ? static_cast<int>(std::min<std::uint64_t>(room / host_bytes, 126)) : 0,
             .keep = std::chrono::seconds(keep_seconds),
             .budget_bytes = budget_bytes.value_or(share)};
 }

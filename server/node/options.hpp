@@ -13,6 +13,7 @@ struct Options {
     std::optional<int> port;
     std::optional<std::string> advertise;
     Offer offer = Offer::automatic;
+    bool is_shared = true;
     std::optional<int> warm;
     int keep_seconds = 900;
     double budget_share = 0.15;
@@ -20,7 +21,8 @@ struct Options {
 
     /// The flags that fill this in.
     std::vector<Flag> flags();
-    WorkerRules rules_for(const DeviceDescription& device) const;
+    /// For one of so many devices.
+    WorkerRules rules_for(const DeviceDescription& device, std::size_t devices) const;
 };
 
 } // namespace warproom::node

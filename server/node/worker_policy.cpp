@@ -5,8 +5,8 @@
 
 namespace warproom::node {
 
-void WorkerPolicy::run_arrived(RunId run, PersonId person, Time now) {
-    waiters_.push_back({run, person, now});
+void WorkerPolicy::run_arrived(RunId run, PersonId person, Time now, const Claim& claim) {
+    waiters_.push_back({run, person, now, claim});
 }
 
 void WorkerPolicy::run_left(RunId run) {
@@ -27,6 +27,7 @@ void WorkerPolicy::worker_ready(WorkerId worker, std::uint64_t bytes, Time now) 
         retry_at_ = {};
     } else if (ready.state == State::finishing) {
         ready = {.state = State::kept, .since = now, .person = ready.person, .bytes = bytes};
+        slots_.erase(worker);
     }
 }
 
@@ -46,6 +47,10 @@ void WorkerPolicy::worker_gone(WorkerId worker, const std::string& reason, Time 
         // Workers that die as soon as they are ready must not be replaced at full speed.
         warm_again_at_ = now + rules_.first_backoff;
     }
+}
+
+std::optional<std::string> WorkerPolicy::problem() const {
+    return backoff_ > rules_.first_backoff ? std::optional(start_failure_) : std::nullopt;
 }
 
 std::vector<Action> WorkerPolicy::decide(Time now) {
@@ -71,10 +76,28 @@ void WorkerPolicy::enforce_time_limits(Time now) {
     }
 }
 
+bool WorkerPolicy::is_held_exclusively() const {
+    return std::ranges::any_of(slots_, [](const auto& slot) { return slot.second.exclusive; });
+}
+
+std::vector<WorkerPolicy::Waiter> WorkerPolicy::waiters_with_slots() const {
+    std::vector<Waiter> admitted;
+    bool is_closed = is_held_exclusively();
+    for (const Waiter& waiter : waiters_) {
+        const auto taken = static_cast<int>(slots_.size() + admitted.size());
+        if (is_closed || taken >= (waiter.claim.exclusive ? 1 : waiter.claim.runs_at_once)) {
+            break;
+        }
+        admitted.push_back(waiter);
+        is_closed = waiter.claim.exclusive;
+    }
+    return admitted;
+}
+
 std::vector<RunId> WorkerPolicy::serve_waiters(Time now) {
     std::vector<RunId> unserved;
     std::map<PersonId, std::size_t> awaiting_own;
-    for (const Waiter& waiter : std::vector(waiters_)) {
+    for (const Waiter& waiter : waiters_with_slots()) {
         std::vector<WorkerId> choice = in_state(State::kept, waiter.person);
         if (choice.empty()) {
             if (awaiting_own[waiter.person] < in_state(State::finishing, waiter.person).size() &&
@@ -91,6 +114,8 @@ std::vector<RunId> WorkerPolicy::serve_waiters(Time now) {
         }
         // The newest, so that workers which a person no longer needs grow old and go.
         workers_[choice.back()] = {.state = State::serving, .since = now, .person = waiter.person};
+        slots_[choice.back()] = waiter.claim;
+        quiet_since_.reset();
         actions_.emplace_back(GiveWorker{choice.back(), waiter.run});
         run_left(waiter.run);
     }
@@ -108,11 +133,15 @@ void WorkerPolicy::start_workers(const std::vector<RunId>& unserved, Time now) {
     }
     const int fresh = count(State::fresh);
     int wanted = static_cast<int>(unserved.size());
-    if (fresh < warm_target() && has_come(warm_again_at_, now) && (fresh == 0 || has_come(refill_at_, now))) {
+    if (fresh < warm_target() && !is_held_exclusively() && has_come(warm_again_at_, now) &&
+        (fresh == 0 || has_come(refill_at_, now))) {
         wanted += warm_target() - fresh;
     }
+    if (wanted == 0 && wants_spare(now)) {
+        wanted = 1;
+    }
     // After a failure, one worker finds out whether the trouble is over.
-    wanted = std::min(wanted, backoff_ == Duration::zero() ? rules_.most_starting : 1);
+    wanted = backoff_ == Duration::zero() ? std::min(wanted, rules_.most_starting) : 1;
     for (int begun = starting; begun < wanted; ++begun) {
         const WorkerId id{++started_};
         workers_[id] = {.since = now};
@@ -121,24 +150,37 @@ void WorkerPolicy::start_workers(const std::vector<RunId>& unserved, Time now) {
     }
 }
 
+bool WorkerPolicy::wants_spare(Time now) {
+    if (!slots_.empty() || fresh_bytes_ == 0) {
+        return false;
+    }
+    quiet_since_ = quiet_since_.value_or(now);
+    return count(State::fresh) + count(State::kept) < warm_target() + rules_.most_spare &&
+           rules_.most_spare > 0 && idle_bytes() + fresh_bytes_ <= rules_.budget_bytes &&
+           has_come(std::max(*quiet_since_ + rules_.spare_delay, warm_again_at_), now);
+}
+
+std::uint64_t WorkerPolicy::idle_bytes() const {
+    std::uint64_t bytes = 0;
+    for (const auto& [id, worker] : workers_) {
+        bytes += worker.state == State::fresh || worker.state == State::kept ? worker.bytes : 0;
+    }
+    return bytes;
+}
+
 void WorkerPolicy::enforce_budget() {
     std::vector<WorkerId> idle = in_state(State::kept);
     const std::vector<WorkerId> fresh = in_state(State::fresh);
     idle.insert(idle.end(), fresh.begin(), fresh.end());
     // A worker that is starting for nobody in particular needs its room by the time it is ready.
-    const auto spare =
+    const auto unclaimed =
         static_cast<std::size_t>(std::max(count(State::starting) - static_cast<int>(waiters_.size()), 0));
-    std::size_t remaining = idle.size() + spare;
-    std::uint64_t bytes = spare * fresh_bytes_;
-    for (const WorkerId id : idle) {
-        bytes += workers_[id].bytes;
-    }
+    std::size_t remaining = idle.size() + unclaimed;
     for (const WorkerId id : idle) {
         const bool is_needed = workers_[id].state == State::fresh && count(State::fresh) <= warm_target();
-        if (bytes <= rules_.budget_bytes || remaining == 1 || is_needed) {
+        if (idle_bytes() + unclaimed * fresh_bytes_ <= rules_.budget_bytes || remaining == 1 || is_needed) {
             break;
         }
-        bytes -= workers_[id].bytes;
         --remaining;
         kill(id);
     }

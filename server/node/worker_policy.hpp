@@ -3,6 +3,7 @@
 #include "core/lab/ids.hpp"
 
 #include <chrono>
+#include <limits>
 #include <map>
 #include <optional>
 #include <string>
@@ -19,12 +20,15 @@ using Duration = Clock::duration;
 enum class WorkerId : std::uint64_t {};
 
 struct WorkerRules {
-    int warm = 2; ///< fresh workers to have ready
+    int warm = 2;       ///< fresh workers to have ready
+    int most_spare = 0; ///< and up to this many more, in whatever room the budget has left
     Duration keep = std::chrono::seconds(900);
     std::uint64_t budget_bytes = 0; ///< for fresh and kept workers together; one always fits
 
     /// Starting a GPU worker holds driver locks, which would stall the short run that has just begun.
     Duration refill_delay = std::chrono::milliseconds(300);
+    /// Spare workers start one at a time, once the device has had no run for this long.
+    Duration spare_delay = std::chrono::seconds(1);
     /// How long a run waits for its person's last worker to be wiped, rather than take a fresh one.
     Duration finishing_wait = std::chrono::milliseconds(10);
     Duration finishing_limit = std::chrono::seconds(5);
@@ -35,6 +39,12 @@ struct WorkerRules {
     Duration longest_backoff = std::chrono::seconds(10);
     /// What a worker counts for at least, since one that holds no device memory is still a process.
     std::uint64_t least_worker_bytes = std::uint64_t{64} << 20;
+};
+
+/// What a run asks of the device.
+struct Claim {
+    int runs_at_once = std::numeric_limits<int>::max();
+    bool exclusive = false;
 };
 
 struct StartWorker {
@@ -61,12 +71,17 @@ class WorkerPolicy {
 public:
     explicit WorkerPolicy(const WorkerRules& rules) : rules_(rules) {}
 
-    void run_arrived(RunId run, PersonId person, Time now);
+    void run_arrived(RunId run, PersonId person, Time now, const Claim& claim = {});
     void run_left(RunId run);
     void worker_ready(WorkerId worker, std::uint64_t bytes, Time now);
     void run_ended(WorkerId worker, Time now);
     /// If it never became ready, `reason` is what waiting runs are told.
     void worker_gone(WorkerId worker, const std::string& reason, Time now);
+    /// Until then, one that was killed or lost in a run may still hold the device, and so keeps its slot.
+    void worker_exited(WorkerId worker) { slots_.erase(worker); }
+
+    /// Why workers cannot start, after a second failure in a row.
+    std::optional<std::string> problem() const;
 
     std::vector<Action> decide(Time now);
     /// When `decide` is due again if nothing happens before.
@@ -84,13 +99,19 @@ private:
         RunId run{};
         PersonId person{};
         Time since;
+        Claim claim;
     };
 
     void enforce_time_limits(Time now);
+    /// Those at the front for which there is a slot.
+    std::vector<Waiter> waiters_with_slots() const;
     /// Gives workers to the runs that can have one, and returns those that need one to be started.
     std::vector<RunId> serve_waiters(Time now);
     void start_workers(const std::vector<RunId>& unserved, Time now);
+    bool wants_spare(Time now);
     void enforce_budget();
+    std::uint64_t idle_bytes() const;
+    bool is_held_exclusively() const;
 
     void kill(WorkerId worker, std::string complaint = {});
     void note_start_failure(const std::string& reason, Time now);
@@ -104,11 +125,13 @@ private:
     WorkerRules rules_;
     std::map<WorkerId, Worker> workers_;
     std::vector<Waiter> waiters_;
+    std::map<WorkerId, Claim> slots_;
     std::vector<Action> actions_;
     std::uint64_t started_ = 0;
     std::uint64_t fresh_bytes_ = 0; ///< 0 until a worker has become ready
     Time next_decision_;
     Time refill_at_;
+    std::optional<Time> quiet_since_;
     Time warm_again_at_;
     Time retry_at_;
     Duration backoff_{};

@@ -1,22 +1,17 @@
 #include "server/node/worker_starter.hpp"
 
-#include "core/protocol/data_path.hpp"
-
 #include <sys/eventfd.h>
-
-#include <csignal>
 
 namespace warproom::node {
 
-static_assert(worker_control_descriptor == 3);
-
-WorkerStarter::WorkerStarter(std::filesystem::path program)
-    : program_(std::move(program)), event_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
+WorkerStarter::WorkerStarter(Path program, std::optional<Confinement> confinement)
+    : program_(std::move(program)), confinement_(std::move(confinement)),
+      event_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
       thread_([this](const std::stop_token& stop) { serve(stop); }) {}
 
-void WorkerStarter::start(const std::string& device_key, WorkerId worker) {
+void WorkerStarter::start(const DeviceDescription& device, WorkerId worker) {
     const std::scoped_lock lock(mutex_);
-    wanted_.push_back({device_key, worker});
+    wanted_.push_back({device, worker});
     asked_.notify_one();
 }
 
@@ -34,15 +29,7 @@ void WorkerStarter::serve(const std::stop_token& stop) {
         wanted_.pop_front();
         lock.unlock();
         try {
-            auto [ours, theirs] = Socket::make_pair();
-            next.process.emplace(Command{.program = program_,
-                                         .arguments = {next.device_key},
-                                         .input = Redirect::null(),
-                                         .output = Redirect::to(STDERR_FILENO),
-                                         .descriptor_3 = theirs.descriptor(),
-                                         .grouping = Grouping::own_session,
-                                         .parent_death_signal = SIGKILL});
-            next.control = std::move(ours);
+            next.process.emplace(program_, next.device, confinement_);
         } catch (const std::exception& error) {
             next.problem = error.what();
         }

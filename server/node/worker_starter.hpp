@@ -1,8 +1,7 @@
 #pragma once
 
-#include "core/process/process.hpp"
-#include "gpu/transport/socket.hpp"
 #include "server/node/worker_policy.hpp"
+#include "server/node/worker_process.hpp"
 
 #include <condition_variable>
 #include <deque>
@@ -16,16 +15,15 @@ namespace warproom::node {
 class WorkerStarter {
 public:
     struct Started {
-        std::string device_key;
+        DeviceDescription device;
         WorkerId worker{};
-        std::optional<Process> process; ///< empty if it could not be started
-        Socket control;
+        std::optional<WorkerProcess> process; ///< empty if it could not be started
         std::string problem;
     };
 
-    explicit WorkerStarter(std::filesystem::path program);
+    WorkerStarter(Path program, std::optional<Confinement> confinement);
 
-    void start(const std::string& device_key, WorkerId worker);
+    void start(const DeviceDescription& device, WorkerId worker);
     /// Readable when `collect` has something.
     int descriptor() const { return event_.get(); }
     std::vector<Started> collect();
@@ -33,7 +31,8 @@ public:
 private:
     void serve(const std::stop_token& stop);
 
-    std::filesystem::path program_;
+    Path program_;
+    std::optional<Confinement> confinement_;
     Descriptor event_;
     std::mutex mutex_;
     std::condition_variable_any asked_;

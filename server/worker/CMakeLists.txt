@@ -2,9 +2,13 @@ if(NOT WARPROOM_WITH_CUDA)
   return()
 endif()
 
+find_library(WARPROOM_SECCOMP seccomp REQUIRED)
+
 warproom_library(worker
-  SOURCES captured_output.cpp executor.cpp program_link.cpp serve.cpp timeline.cpp transfers.cpp
-  PUBLIC warproom_calls warproom_transport Threads::Threads)
+  SOURCES captured_output.cpp confinement.cpp executor.cpp memory_share.cpp program_link.cpp serve.cpp
+          timeline.cpp transfers.cpp watchdog.cpp
+  PUBLIC warproom_calls warproom_transport Threads::Threads
+  PRIVATE ${WARPROOM_SECCOMP})
 
 warproom_program(warproom-worker
   SOURCES main.cpp

@@ -17,6 +17,8 @@ public:
     /// How much has been written and not yet taken.
     std::size_t waiting();
     Bytes take(std::size_t count);
+    /// All that a run may print has been taken; the rest is lost.
+    bool is_full() const;
 
 private:
     std::FILE* stream_;

@@ -1,5 +1,7 @@
 #include "server/worker/executor.hpp"
 
+#include "core/lab/pool_rules.hpp"
+
 #include <thread>
 #include <tuple>
 
@@ -45,9 +47,9 @@ typename Parameter::Wire read_argument(wire::Reader& reader) {
 
 } // namespace
 
-Executor::Executor(Workbench& bench, ProgramLink& link)
+Executor::Executor(Workbench& bench, ProgramLink& link, std::uint64_t share_bytes)
     : bench_(bench), device_(bench.device), link_(link), timed_(device_),
-      transfers_(timed_, link, bench.staging) {}
+      transfers_(timed_, link, bench.staging), share_(device_, bench.facts.memory_bytes, share_bytes) {}
 
 template <std::uint32_t Number, Effect CallEffect, class... Parameters, class Owner, class Handler>
 void Executor::dispatch(Call<Number, CallEffect, Parameters...>, Handler Owner::* handler) {
@@ -56,7 +58,7 @@ void Executor::dispatch(Call<Number, CallEffect, Parameters...>, Handler Owner::
     if (!reader.at_end()) {
         throw wire::Reader::malformed();
     }
-    Owner& owner = std::get<Owner&>(std::tie(*this, device_, transfers_));
+    Owner& owner = std::get<Owner&>(std::tie(*this, device_, transfers_, share_));
     const Status status = timed_.perform<CallEffect>(
         [&] { return std::apply([&](auto&... each) { return (owner.*handler)(each...); }, arguments); });
     note(status);
@@ -120,10 +122,12 @@ void Executor::reply(Status status, ByteView results) {
     const Timeline& timeline = timed_.timeline();
     const Reply reply{.status = status,
                       .fault = fault_,
+                      .shortage = has_told_of_shortage_ ? std::nullopt : share_.shortage(),
                       .idle = !timeline.is_busy(),
                       .promised_bytes = promised_bytes(),
                       .in_device_ns = timeline.in_device().count(),
                       .busy_ns = timeline.busy_time().count()};
+    has_told_of_shortage_ = share_.shortage().has_value();
     link_.send(FrameKind::reply, wire::encode(reply), results);
     link_.flush();
 }
@@ -133,13 +137,19 @@ void Executor::forward_output(CapturedOutput& captured, FrameKind kind) {
         const Bytes text = captured.take(std::min(left, transfer_chunk));
         link_.send(kind, {}, text);
         left -= text.size();
+        if (captured.is_full()) {
+            const std::string notice = "\nwarproom: The kernels have printed " +
+                                       format_memory(most_output_bytes) +
+                                       ", the most that a run's may. The rest is left out.\n";
+            link_.send(FrameKind::errors, {}, std::as_bytes(std::span(notice)));
+        }
     }
 }
 
 std::uint64_t Executor::promised_bytes() {
     if (!promised_bytes_) {
         MemoryInfo memory;
-        const bool is_known = device_.memory_info(memory) == cudaSuccess;
+        const bool is_known = share_.memory_info(memory) == cudaSuccess;
         promised_bytes_ =
             is_known ? std::min(largest_promise, memory.free / free_bytes_per_promised_byte) : 0;
     }
@@ -160,6 +170,9 @@ RunReport Executor::report() {
         report.outcome = fault_->outcome;
         report.detail = fault_->detail;
     }
+    if (share_.shortage()) {
+        share_.shortage()->explain(report);
+    }
     report.gpu_s = std::chrono::duration<double>(timed_.timeline().busy_time()).count();
     report.bytes_in = transfers_.bytes_in();
     report.bytes_out = transfers_.bytes_out();
@@ -168,6 +181,7 @@ RunReport Executor::report() {
 
 Status Executor::describe(Welcome& welcome) {
     welcome.facts = bench_.facts;
+    welcome.facts.memory_bytes = share_.bytes();
     welcome.lanes = useful_lanes();
     for (const auto& [hash, image] : bench_.images) {
         welcome.stored_images.push_back(hash);
@@ -182,6 +196,7 @@ Status Executor::reset() {
     transfers_.forget_events();
     deferred_ = cudaSuccess;
     modules_.clear();
+    share_.clear();
     event_shifts_.clear();
     promised_bytes_.reset();
     return status;
@@ -200,7 +215,7 @@ Status Executor::confirm() {
 Status Executor::map(Address address, std::uint64_t size) {
     promised_bytes_.reset();
     const Status health = device_.query();
-    return health == cudaSuccess || health == cudaErrorNotReady ? device_.map(address, size) : health;
+    return health == cudaSuccess || health == cudaErrorNotReady ? share_.map(address, size) : health;
 }
 
 Status Executor::map_promised(Address address, std::uint64_t size) {
@@ -215,7 +230,7 @@ Status Executor::map_promised(Address address, std::uint64_t size) {
 
 Status Executor::unmap(Address address) {
     promised_bytes_.reset();
-    return device_.unmap(address);
+    return share_.unmap(address);
 }
 
 Status Executor::store_image(const ImageHash& hash, std::uint64_t size) {
@@ -244,7 +259,8 @@ Status Executor::load_module(const Symbol& symbol) {
     if (image == bench_.images.end()) {
         return cudaErrorInvalidKernelImage;
     }
-    const Status status = device_.load_module(symbol.module, image->second);
+    promised_bytes_.reset();
+    const Status status = share_.load_module(symbol, image->second);
     if (status == cudaSuccess) {
         modules_.insert(symbol.module);
     }
@@ -252,8 +268,15 @@ Status Executor::load_module(const Symbol& symbol) {
 }
 
 Status Executor::find_kernel(KernelFacts& facts, KernelId kernel, const Symbol& symbol) {
-    const Status status = load_module(symbol);
-    return status != cudaSuccess ? status : device_.find_kernel(facts, kernel, symbol.module, symbol.name);
+    Status status = load_module(symbol);
+    if (status == cudaSuccess) {
+        status = device_.find_kernel(facts, kernel, symbol.module, symbol.name);
+    }
+    if (status == cudaSuccess && facts.stack_bytes != 0) {
+        promised_bytes_.reset();
+        status = share_.grow_stack(facts.stack_bytes);
+    }
+    return status;
 }
 
 Status Executor::find_variable(Variable& variable, const Symbol& symbol) {

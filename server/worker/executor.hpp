@@ -1,6 +1,7 @@
 #pragma once
 
 #include "server/worker/captured_output.hpp"
+#include "server/worker/memory_share.hpp"
 #include "server/worker/transfers.hpp"
 
 #include <map>
@@ -23,7 +24,9 @@ struct Workbench {
 /// Carries out one run's calls, in order.
 class Executor {
 public:
-    Executor(Workbench& bench, ProgramLink& link);
+    Executor(Workbench& bench, ProgramLink& link, std::uint64_t share_bytes);
+
+    const TimedDevice& timed() const { return timed_; }
 
     /// Reads and carries out one call; false once the program has said that it is finished.
     bool serve_call();
@@ -62,6 +65,8 @@ private:
     ProgramLink& link_;
     TimedDevice timed_;
     Transfers transfers_;
+    MemoryShare share_;
+    bool has_told_of_shortage_ = false;
     CapturedOutput output_{stdout};
     CapturedOutput errors_{stderr};
     Bytes arguments_;

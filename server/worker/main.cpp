@@ -1,6 +1,7 @@
 #include "core/protocol/data_path.hpp"
 #include "gpu/devices/cpu/cpu_device.hpp"
 #include "gpu/devices/cuda/cuda_device.hpp"
+#include "server/worker/confinement.hpp"
 #include "server/worker/serve.hpp"
 
 #include <sys/prctl.h>
@@ -11,7 +12,7 @@ namespace {
 
 using namespace warproom;
 
-int run_worker(const std::string& device_key) {
+int run_worker(const std::string& device_key, bool is_confined) {
     const Socket control(worker_control_descriptor);
     // The timeline polls the device at intervals far shorter than the default slack of 50 us.
     ::prctl(PR_SET_TIMERSLACK, 1000);
@@ -21,6 +22,9 @@ int run_worker(const std::string& device_key) {
         device =
             (device_key == gpu::cpu_device_key ? gpu::open_cpu_device() : gpu::open_cuda_device(device_key))
                 .release();
+        if (is_confined) {
+            gpu::confine_process();
+        }
     } catch (const Failure& failure) {
         control.send(WorkerNotice(Refusal{failure.what()}));
         return EXIT_FAILURE;
@@ -32,13 +36,13 @@ int run_worker(const std::string& device_key) {
 } // namespace
 
 int main(int argc, char** argv) {
-    if (argc != 2 || argv[1][0] == '-') {
+    if (argc < 2 || argc > 3 || argv[1][0] == '-') {
         static_cast<void>(
             std::fputs("warproom-worker is started by the node. Run 'warproom node'.\n", stderr));
         return 2;
     }
     try {
-        std::_Exit(run_worker(argv[1]));
+        std::_Exit(run_worker(argv[1], argc == 3));
     } catch (const std::exception& error) {
         const auto* failure = dynamic_cast<const Failure*>(&error);
         const bool node_let_go = failure != nullptr && failure->cause() == Cause::unreachable;

@@ -1,6 +1,5 @@
 #include "server/worker/program_link.hpp"
 
-#include "core/protocol/data_path.hpp"
 #include "server/worker/timed_device.hpp"
 
 #include <poll.h>
@@ -17,14 +16,23 @@ constexpr Nanoseconds spin_limit = 300us;
 
 } // namespace
 
-ProgramLink::ProgramLink(Socket socket, const SecretKey& key, const Socket& control)
-    : key_(key), control_(control), channel_(Channel::Side::worker, std::move(socket), key, silence_limit) {}
+ProgramLink::ProgramLink(Socket socket, const SecretKey& key, Socket::Timeout lane_patience)
+    : key_(key), lane_patience_(lane_patience),
+      channel_(Channel::Side::worker, std::move(socket), key, silence_limit) {}
 
-void ProgramLink::accept_lane(Lanes& lanes) const {
-    if (!std::holds_alternative<AddLane>(control_.receive<WorkerOrder>(silence_limit))) {
+void ProgramLink::offer_lane(Socket socket) {
+    const std::lock_guard lock(lanes_mutex_);
+    offered_lanes_.push_back(std::move(socket));
+    lane_offered_.notify_one();
+}
+
+void ProgramLink::accept_lane(Lanes& lanes) {
+    std::unique_lock lock(lanes_mutex_);
+    if (!lane_offered_.wait_for(lock, lane_patience_, [this] { return !offered_lanes_.empty(); })) {
         throw wire::Reader::malformed();
     }
-    lanes.add(Channel::Side::worker, control_.receive_socket(silence_limit), key_);
+    lanes.add(Channel::Side::worker, std::move(offered_lanes_.front()), key_);
+    offered_lanes_.pop_front();
 }
 
 std::size_t ProgramLink::receive_some(std::span<std::byte> into) {
@@ -78,16 +86,22 @@ void ProgramLink::drain() {
     }
 }
 
-void ProgramLink::send_heartbeat() {
+bool ProgramLink::send_between_frames(FrameKind kind, ByteView content) {
     // The lock is held for long only by a sender, whose bytes say as much as a heartbeat.
     std::unique_lock lock(mutex_, std::defer_lock);
     for (int tries = 0; tries < 100 && !lock.try_lock(); ++tries) {
         std::this_thread::sleep_for(100us);
     }
-    if (lock && channel_.send_some()) {
-        FrameHeader header{FrameKind::heartbeat};
-        channel_.queue(bytes_of(header));
-        channel_.send_some();
+    try {
+        if (lock && channel_.send_some()) {
+            FrameHeader header{kind, static_cast<std::uint32_t>(content.size())};
+            channel_.queue(bytes_of(header));
+            channel_.queue(content);
+            channel_.send_some();
+        }
+        return true;
+    } catch (const Failure&) {
+        return false;
     }
 }
 

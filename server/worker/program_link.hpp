@@ -3,6 +3,8 @@
 #include "gpu/calls/frames.hpp"
 #include "gpu/transport/lane.hpp"
 
+#include <condition_variable>
+#include <deque>
 #include <functional>
 #include <mutex>
 
@@ -14,10 +16,12 @@ public:
     /// Called while input is awaited. Says how long the link may sleep; empty means until input arrives.
     using WhileWaiting = std::function<std::optional<Nanoseconds>()>;
 
-    ProgramLink(Socket socket, const SecretKey& key, const Socket& control);
+    ProgramLink(Socket socket, const SecretKey& key, Socket::Timeout lane_patience = silence_limit);
 
-    /// Takes the next lane that the node has passed on.
-    void accept_lane(Lanes& lanes) const;
+    /// For the watchdog's thread: the node has passed on a lane.
+    void offer_lane(Socket socket);
+    /// Takes the next of those.
+    void accept_lane(Lanes& lanes);
 
     void read(std::span<std::byte> into, const WhileWaiting& while_waiting);
 
@@ -25,8 +29,8 @@ public:
     void send(FrameKind kind, ByteView head, ByteView body = {});
     void flush();
 
-    /// For the watchdog's thread. Never waits, and does nothing while other frames are on their way.
-    void send_heartbeat();
+    /// For the watchdog's thread. Does nothing while other frames are held up. False if the link is broken.
+    bool send_between_frames(FrameKind kind, ByteView content);
     const Socket& socket() const { return channel_.socket(); }
 
 private:
@@ -34,7 +38,10 @@ private:
     void drain();
 
     SecretKey key_;
-    const Socket& control_;
+    Socket::Timeout lane_patience_;
+    std::mutex lanes_mutex_;
+    std::condition_variable lane_offered_;
+    std::deque<Socket> offered_lanes_;
     std::mutex mutex_;
     Channel channel_;
 };

@@ -1,8 +1,11 @@
 #pragma once
 
+#include "core/protocol/data_path.hpp"
 #include "gpu/calls/table.hpp"
 #include "gpu/devices/device.hpp"
 #include "server/worker/timeline.hpp"
+
+#include <atomic>
 
 namespace warproom::gpu {
 
@@ -21,17 +24,32 @@ public:
     /// From now on host time that batching squeezed out is put back, since events may be timing it.
     void keep_pace() { keeps_pace_ = true; }
 
+    /// These two are for any thread.
+    Pulse pulse() const {
+        return {calls_, busy_since_.load() != not_busy, idle_spells_ + device_.work_done()};
+    }
+    Nanoseconds busy_so_far() const {
+        const Nanoseconds since = busy_since_;
+        return busy_before_.load() + (since == not_busy ? Nanoseconds() : real_now() - since);
+    }
+
     /// Looks at the device if it may be busy; a fault counts as idle.
     bool poll_busy() {
         if (timeline_.is_busy()) {
             const bool is_busy = device_.query() == cudaErrorNotReady;
             timeline_.observed(is_busy, real_now());
+            if (!is_busy) {
+                busy_since_ = not_busy;
+                busy_before_ = timeline_.busy_time();
+                ++idle_spells_;
+            }
         }
         return timeline_.is_busy();
     }
 
     template <Effect CallEffect, class Action>
     Status perform(const Action& action) {
+        ++calls_;
         if constexpr (CallEffect == Effect::moves) {
             return action();
         }
@@ -39,6 +57,9 @@ public:
         if constexpr (CallEffect == Effect::queues) {
             while (keeps_pace_ && start + pace_tolerance < timeline_.earliest_start() && poll_busy()) {
                 start = real_now();
+            }
+            if (!timeline_.is_busy()) {
+                busy_since_ = start;
             }
             timeline_.work_starts(start);
         }
@@ -54,10 +75,15 @@ public:
 
 private:
     static constexpr std::chrono::microseconds pace_tolerance{3};
+    static constexpr Nanoseconds not_busy{-1};
 
     Device& device_;
     Timeline timeline_;
     bool keeps_pace_ = false;
+    std::atomic<std::uint64_t> calls_ = 0;
+    std::atomic<std::uint64_t> idle_spells_ = 0;
+    std::atomic<Nanoseconds> busy_since_ = not_busy;
+    std::atomic<Nanoseconds> busy_before_{};
 };
 
 } // namespace warproom::gpu

@@ -17,6 +17,7 @@ public:
         info = {memory_.size(), memory_.size()};
         return fault_;
     }
+    std::uint64_t work_done() const override { return 0; }
     std::string fault_detail() override { return {}; }
 
     Status map(Address address, std::uint64_t size) override {

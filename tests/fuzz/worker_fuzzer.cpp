@@ -78,10 +78,9 @@ void play_worker(Socket socket) {
     static Bytes staging(Transfers::staging_size);
     MemoryDevice device(staging);
     Workbench bench(device);
-    // The node's end is closed, so a call that asks for lanes fails at once.
-    const Socket control = Socket::make_pair().first;
-    ProgramLink link(std::move(socket), SecretKey{}, control);
-    Executor executor(bench, link);
+    // A call that asks for lanes fails at once.
+    ProgramLink link(std::move(socket), SecretKey{}, Socket::Timeout::zero());
+    Executor executor(bench, link, bench.facts.memory_bytes / 2);
     try {
         while (executor.serve_call()) {
         }

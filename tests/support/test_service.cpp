@@ -24,6 +24,17 @@ std::optional<pid_t> parent_of(pid_t process) {
     return state == 'X' || state == 'Z' ? std::nullopt : std::optional(parent);
 }
 
+std::vector<pid_t> children_of(pid_t parent) {
+    std::vector<pid_t> found;
+    for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
+        const auto id = static_cast<pid_t>(std::strtol(entry.path().filename().c_str(), nullptr, 10));
+        if (id > 0 && parent_of(id) == parent) {
+            found.push_back(id);
+        }
+    }
+    return found;
+}
+
 } // namespace
 
 bool eventually(const std::function<bool()>& condition, std::chrono::milliseconds limit) {
@@ -91,11 +102,13 @@ std::string TestService::log() const {
 }
 
 std::vector<pid_t> TestService::children() const {
-    std::vector<pid_t> found;
-    for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
-        const auto id = static_cast<pid_t>(std::strtol(entry.path().filename().c_str(), nullptr, 10));
-        if (id > 0 && parent_of(id) == process_.value().id()) {
-            found.push_back(id);
+    std::vector<pid_t> found = children_of(process_.value().id());
+    for (pid_t& child : found) {
+        std::string name;
+        std::ifstream("/proc/" + std::to_string(child) + "/comm") >> name;
+        if (const std::vector<pid_t> inside = name == "bwrap" ? children_of(child) : std::vector<pid_t>();
+            !inside.empty()) {
+            child = inside.front();
         }
     }
     return found;

@@ -213,6 +213,7 @@ public:
     }
 
     Status query() override { return progress(queue_.end()); }
+    std::uint64_t work_done() const override { return queue_.done(); }
     Status synchronize() override { return wait_for(queue_.end()); }
 
     Status wipe() override {

@@ -26,6 +26,7 @@ public:
 
     Position add(std::function<void()> work);
     Position end() const { return added_; }
+    Position done() const { return done_; }
     bool has_reached(Position position) const { return done_ >= position; }
     void wait_for(Position position);
 

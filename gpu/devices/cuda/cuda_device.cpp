@@ -1,7 +1,9 @@
 #include "gpu/devices/cuda/cuda_device.hpp"
 
-#include "gpu/devices/cuda/driver.hpp"
+#include "gpu/devices/cuda/progress_marks.hpp"
 #include "gpu/devices/image.hpp"
+
+#include <boost/container_hash/hash.hpp>
 
 #include <algorithm>
 #include <cstdlib>
@@ -10,6 +12,11 @@
 
 namespace warproom::gpu {
 namespace {
+
+constexpr const char* action = "The GPU could not be opened";
+
+/// The driver does not say what a context holds beside its stacks. This is what one does on an H100.
+constexpr std::uint64_t context_bytes = std::uint64_t{262} << 20;
 
 /// The runtime's error numbers are the driver's.
 Status status_of(CUresult result) {
@@ -23,15 +30,28 @@ Status with_handle(Table& table, typename Table::key_type id, const Use& use) {
     return found == table.end() ? cudaErrorInvalidResourceHandle : static_cast<Status>(use(found->second));
 }
 
+/// Makes a handle with `create`, unless `id` has one.
+template <class Table, class Create>
+Status add_handle(Table& table, typename Table::key_type id, unsigned flags, const Create& create) {
+    typename Table::mapped_type made = nullptr;
+    const Status status = table.contains(id) ? cudaErrorInvalidValue : status_of(create(&made, flags));
+    if (status == cudaSuccess) {
+        table[id] = made;
+    }
+    return status;
+}
+
+ProgressMarks::Kind kind_of(KernelId kernel, const LaunchShape& shape) {
+    std::size_t kind = static_cast<std::size_t>(kernel);
+    boost::hash_combine(kind, shape.grid);
+    boost::hash_combine(kind, shape.block);
+    return kind;
+}
+
 class CudaDevice final : public Device {
 public:
-    CudaDevice(const Driver& driver, CUdevice device) : driver_(driver), device_(device) {
-        constexpr const char* action = "The GPU could not be opened";
-        // Yielding answers as fast as spinning does, and lets a class's workers share the server's cores.
-        driver_.require(driver_.cuDevicePrimaryCtxSetFlags(device_, CU_CTX_SCHED_YIELD), action);
-        CUcontext context = nullptr;
-        driver_.require(driver_.cuDevicePrimaryCtxRetain(&context, device_), action);
-        driver_.require(driver_.cuCtxSetCurrent(context), action);
+    /// In the current context.
+    CudaDevice(const Driver& driver, CUdevice device) : driver_(driver), device_(device), marks_(driver) {
         driver_.require(driver_.cuCtxGetLimit(&initial_stack_size_, CU_LIMIT_STACK_SIZE), action);
         driver_.require(driver_.cuStreamCreate(&zeroing_stream_, CU_STREAM_NON_BLOCKING), action);
         CUdeviceptr heap = 0;
@@ -42,6 +62,8 @@ public:
         // The first mapping and the first fill are slow; no run should pay for them.
         driver_.require(static_cast<CUresult>(map(heap_start, heap_page)), action);
         driver_.require(static_cast<CUresult>(unmap(heap_start)), action);
+        // Half of a context is stacks. Without them, twice as many workers can wait for a first run.
+        is_asleep_ = driver_.cuCtxSetLimit(CU_LIMIT_STACK_SIZE, 0) == CUDA_SUCCESS;
     }
 
     DeviceFacts facts() override {
@@ -60,6 +82,15 @@ public:
     }
 
     std::string fault_detail() override { return {}; }
+
+    std::uint64_t own_bytes() override { return is_asleep_ ? context_bytes : awake_bytes(); }
+    std::uint64_t awake_bytes() override { return context_bytes + stacks_of(initial_stack_size_); }
+
+    Status wake() override {
+        return std::exchange(is_asleep_, false)
+                   ? status_of(driver_.cuCtxSetLimit(CU_LIMIT_STACK_SIZE, initial_stack_size_))
+                   : cudaSuccess;
+    }
 
     Status map(Address address, std::uint64_t size) override {
         const CUmemLocation location{CU_MEM_LOCATION_TYPE_DEVICE, device_};
@@ -109,23 +140,17 @@ public:
     }
 
     Status copy(Address to, Address from, std::uint64_t size, StreamId stream) override {
-        return queue(stream, [&](CUstream on) { return driver_.cuMemcpyDtoDAsync(to, from, size, on); });
+        return queue_marked(size, stream,
+                            [&](CUstream on) { return driver_.cuMemcpyDtoDAsync(to, from, size, on); });
     }
 
     Status fill(Address to, std::uint8_t value, std::uint64_t size, StreamId stream) override {
-        return queue(stream, [&](CUstream on) { return driver_.cuMemsetD8Async(to, value, size, on); });
+        return queue_marked(size, stream,
+                            [&](CUstream on) { return driver_.cuMemsetD8Async(to, value, size, on); });
     }
 
     Status create_stream(StreamId stream, unsigned flags) override {
-        if (streams_.contains(stream)) {
-            return cudaErrorInvalidValue;
-        }
-        CUstream made = nullptr;
-        const CUresult result = driver_.cuStreamCreate(&made, flags);
-        if (result == CUDA_SUCCESS) {
-            streams_[stream] = made;
-        }
-        return status_of(result);
+        return add_handle(streams_, stream, flags, driver_.cuStreamCreate);
     }
 
     Status destroy_stream(StreamId stream) override {
@@ -159,15 +184,7 @@ public:
     }
 
     Status create_event(EventId event, unsigned flags) override {
-        if (events_.contains(event)) {
-            return cudaErrorInvalidValue;
-        }
-        CUevent made = nullptr;
-        const CUresult result = driver_.cuEventCreate(&made, flags);
-        if (result == CUDA_SUCCESS) {
-            events_[event] = made;
-        }
-        return status_of(result);
+        return add_handle(events_, event, flags, driver_.cuEventCreate);
     }
 
     Status destroy_event(EventId event) override {
@@ -236,6 +253,8 @@ public:
         facts.most_threads = attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
         facts.most_dynamic_shared_bytes = attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
         facts.registers = attribute(CU_FUNC_ATTRIBUTE_NUM_REGS);
+        const std::uint64_t local_bytes = attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
+        facts.stack_bytes = stacks_of(local_bytes - std::min(local_bytes, initial_stack_size_));
         kernels_[kernel] = function;
         return cudaSuccess;
     }
@@ -254,7 +273,7 @@ public:
         void* packed[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, const_cast<std::byte*>(arguments.data()),
                           CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
         return with_handle(kernels_, kernel, [&](CUfunction function) {
-            return queue(stream, [&](CUstream on) {
+            return queue_marked(kind_of(kernel, shape), stream, [&](CUstream on) {
                 return driver_.cuLaunchKernel(function, shape.grid[0], shape.grid[1], shape.grid[2],
                                               shape.block[0], shape.block[1], shape.block[2],
                                               shape.shared_bytes, on, nullptr, size == 0 ? nullptr : packed);
@@ -270,13 +289,17 @@ public:
             working_streams_.pop_back();
         }
         destroy_retired_streams();
+        marks_.note_idle();
         return cudaSuccess;
     }
+
+    std::uint64_t work_done() const override { return marks_.latest(); }
 
     Status synchronize() override {
         const CUresult result = driver_.cuCtxSynchronize();
         if (result == CUDA_SUCCESS) {
             working_streams_.clear();
+            marks_.note_idle();
         }
         return status_of(result);
     }
@@ -337,6 +360,20 @@ private:
         });
     }
 
+    template <class Work>
+    Status queue_marked(ProgressMarks::Kind kind, StreamId stream, const Work& work) {
+        return queue(stream, [&](CUstream on) {
+            marks_.before(kind, on);
+            return work(on);
+        });
+    }
+
+    /// There is a stack for every thread that the device can run at once.
+    std::uint64_t stacks_of(std::uint64_t size) const {
+        return size * driver_.attribute(device_, cudaDevAttrMultiProcessorCount) *
+               driver_.attribute(device_, cudaDevAttrMaxThreadsPerMultiProcessor);
+    }
+
     void destroy_retired_streams() {
         for (CUstream stream : std::exchange(retired_streams_, {})) {
             driver_.cuStreamDestroy(stream);
@@ -345,7 +382,9 @@ private:
 
     const Driver& driver_;
     CUdevice device_;
+    ProgressMarks marks_;
     std::size_t initial_stack_size_ = 0;
+    bool is_asleep_ = false;
     CUstream zeroing_stream_ = nullptr;
     std::map<Address, std::uint64_t> mappings_;
     std::unordered_map<StreamId, CUstream> streams_{{StreamId{}, nullptr}};
@@ -364,6 +403,11 @@ std::unique_ptr<Device> open_cuda_device(const std::string& key) {
     const Driver& driver = Driver::get();
     CUdevice device = 0;
     driver.require(driver.cuDeviceGet(&device, 0), "The GPU could not be found");
+    // Yielding answers as fast as spinning does, and lets a class's workers share the server's cores.
+    driver.require(driver.cuDevicePrimaryCtxSetFlags(device, CU_CTX_SCHED_YIELD), action);
+    CUcontext context = nullptr;
+    driver.require(driver.cuDevicePrimaryCtxRetain(&context, device), action);
+    driver.require(driver.cuCtxSetCurrent(context), action);
     return std::make_unique<CudaDevice>(driver, device);
 }
 

@@ -24,6 +24,7 @@ struct Scene {
     bool has_recorded(std::size_t runs) {
         return eventually([&] { return lab.runs().size() == runs; });
     }
+    std::string problem() { return lab.device("gpu1/cpu").problem.value_or(""); }
     Path reports() const { return node.home().service_folder("node") / "reports"; }
 
     TestLab lab;
@@ -58,11 +59,15 @@ SecretKey key_of(const TestService& node) {
     return from_json<api::Enrolment>(stored.substr(stored.find('\n'))).key;
 }
 
+void write_script(const Path& file, const std::string& script) {
+    write_file(file, "#!/bin/bash\n" + script + "\n");
+    permissions(file, std::filesystem::perms::owner_all);
+}
+
 /// Restarts the node from a copy whose worker is a shell script.
 void replace_worker(Scene& scene, const std::string& script) {
     const Path bin = scene.lab.folder() / "bin";
-    write_file(bin / "warproom-worker", "#!/bin/bash\n" + script + "\n");
-    permissions(bin / "warproom-worker", std::filesystem::perms::owner_all);
+    write_script(bin / "warproom-worker", script);
     copy_file(installed_program("warproom-node"), bin / "warproom-node");
     scene.node.stop();
     scene.node.command().program = bin / "warproom-node";
@@ -92,7 +97,6 @@ private slots:
         QVERIFY(eventually([&] { return scene.lab.device("gpu1/cpu").load.busy.has_value(); }));
         QVERIFY(eventually([&] { return scene.lab.device("gpu1/cpu").load.memory_used_bytes != 0U; }));
         QVERIFY(!scene.lab.device("gpu1/cpu").load.temperature_c);
-        QVERIFY(mentions(scene.node.log(), "native code"));
         QVERIFY(mentions(run_and_capture(scene.node.command()).output, "already running"));
 
         QVERIFY(eventually([&] { return scene.node.children().size() == 1; }));
@@ -219,11 +223,65 @@ private slots:
     void tells_the_program_why_no_worker_starts() {
         QFETCH(const QString, script);
         QFETCH(const QString, reason);
-        Scene scene;
+        Scene scene({"--warm", "0"});
         replace_worker(scene, script.toStdString());
         QVERIFY(mentions(answer(knock(scene.start_run())), reason.toStdString()));
         QVERIFY(scene.has_recorded(1));
         QCOMPARE(scene.lab.runs().front().report->outcome, Outcome::lab_failure);
+        QVERIFY(eventually([&] { return mentions(scene.problem(), reason.toStdString()); }));
+    }
+
+    void shows_a_worker_nothing_of_the_server() {
+        Scene scene;
+        const Path enrolment = scene.node.home().service_folder("node") / "enrolment";
+        scene.node.command().environment["SECRET_OF_THE_NODE"] = "yes";
+        std::string script = "echo";
+        for (const std::string& look : std::vector<std::string>{
+                 "cat " + enrolment.string() + " /etc/passwd", "ls /home /root /var /run",
+                 "printenv SECRET_OF_THE_NODE", "echo $$", "grep -o '[a-z0-9]*:' /proc/net/dev",
+                 "grep CapEff /proc/1/status | cut -f2",
+                 "for folder in / /dev /usr/lib /tmp; do touch $folder/made && echo $folder; done"}) {
+            script += " \"[$({ " + look + "; } 2>/dev/null)]\"";
+        }
+        replace_worker(scene, script);
+        QVERIFY(eventually([&] { return mentions(scene.node.log(), "printed:"); }));
+        QVERIFY2(mentions(scene.node.log(), "[] [] [] [1] [lo:] [0000000000000000] [/tmp]"),
+                 scene.node.log().c_str());
+    }
+
+    void refuses_work_without_its_sandbox_data() {
+        QTest::addColumn<bool>("is_installed");
+        QTest::addColumn<QString>("remedy");
+        QTest::newRow("missing") << false << "install the package 'bubblewrap'";
+        QTest::newRow("forbidden") << true << "(bwrap: No permissions). The admin must allow";
+    }
+    void refuses_work_without_its_sandbox() {
+        QFETCH(const bool, is_installed);
+        QFETCH(const QString, remedy);
+        Scene scene({"--warm", "0"});
+        const Path bin = scene.lab.folder() / "bin";
+        if (is_installed) {
+            write_script(bin / "bwrap", "echo 'bwrap: No permissions' >&2; exit 1");
+        }
+        scene.node.stop();
+        scene.node.command().environment["PATH"] = bin;
+        scene.node.start();
+        const std::string refusal = answer(knock(scene.start_run()));
+        QVERIFY2(mentions(refusal, remedy.toStdString()), refusal.c_str());
+        QVERIFY(eventually([&] { return mentions(scene.problem(), "without its sandbox"); }));
+
+        scene.node.stop();
+        scene.node.command().arguments.emplace_back("--unshared");
+        scene.node.start();
+        QCOMPARE(answer(knock(scene.start_run())), "admitted");
+    }
+
+    void offers_no_unshared_node_to_the_network() {
+        const TestLab lab;
+        const Captured run = run_and_capture(
+            command_in(lab.home("node"), "warproom-node", {"--unshared", "--listen", "0.0.0.0"}));
+        QCOMPARE(run.status.code, 1);
+        QVERIFY(mentions(run.errors + run.output, "loopback alone"));
     }
 
     void keeps_a_waiting_program_informed() {

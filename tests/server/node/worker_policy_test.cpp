@@ -55,8 +55,8 @@ public:
         }
         return words.join(", ");
     }
-    QString arrive(int run, PersonId person) {
-        policy_.run_arrived(RunId{run}, person, now_);
+    QString arrive(int run, PersonId person, const Claim& claim = {}) {
+        policy_.run_arrived(RunId{run}, person, now_, claim);
         return pass(0s);
     }
     QString leave(int run) {
@@ -79,6 +79,11 @@ public:
         policy_.worker_gone(WorkerId(worker), "no memory", now_);
         return pass(0s);
     }
+    QString exit(int worker) {
+        policy_.worker_exited(WorkerId(worker));
+        return pass(0s);
+    }
+    std::optional<std::string> problem() const { return policy_.problem(); }
     Duration until_next_decision() const { return policy_.next_decision() - now_; }
 
 private:
@@ -229,13 +234,60 @@ private slots:
         QCOMPARE(scene.pass(0s), "start 1");
         QCOMPARE(scene.lose(1), "");
         QCOMPARE(scene.arrive(1, ana), "refuse 1: no memory");
+        QVERIFY(!scene.problem());
         QCOMPARE(scene.pass(250ms), "start 2");
         QCOMPARE(scene.arrive(2, ana), "");
         QCOMPARE(scene.lose(2), "refuse 2: no memory");
+        QCOMPARE(scene.problem(), "no memory");
         QCOMPARE(scene.until_next_decision(), 500ms);
         QCOMPARE(scene.pass(500ms), "start 3");
         QCOMPARE(scene.ready(3), "");
+        QVERIFY(!scene.problem());
         QCOMPARE(scene.arrive(3, ana), "give 3 to 3, start 4");
+    }
+
+    void keeps_trying_although_it_wants_no_warm_worker() {
+        Scene scene = Scene::warmed(0);
+        scene.arrive(1, ana);
+        scene.lose(1);
+        QCOMPARE(scene.pass(250ms), "start 2");
+    }
+
+    void gives_a_slot_on_only_when_the_device_is_free() {
+        const Claim one{.runs_at_once = 1};
+        Scene scene = Scene::warmed(4);
+        QCOMPARE(scene.arrive(1, ana, one), "give 4 to 1");
+        QCOMPARE(scene.arrive(2, ben, one), "");
+        QCOMPARE(scene.arrive(3, cho, one), "");
+        QCOMPARE(scene.end_run(4), "");
+        QCOMPARE(scene.ready(4), "give 3 to 2");
+        QCOMPARE(scene.lose(3), "");
+        QCOMPARE(scene.exit(3), "give 2 to 3");
+    }
+
+    void leaves_an_exclusive_run_alone() {
+        Scene scene = Scene::warmed(4);
+        scene.arrive(1, ana);
+        QCOMPARE(scene.arrive(2, ben, {.exclusive = true}), "");
+        QCOMPARE(scene.arrive(3, cho), "");
+        QCOMPARE(scene.finish(4), "give 3 to 2");
+        QCOMPARE(scene.pass(1min), "");
+        QVERIFY(scene.finish(3).contains("give 2 to 3"));
+    }
+
+    void fills_the_budget_with_spare_workers_while_the_device_is_quiet() {
+        Scene scene({.warm = 1, .most_spare = 100, .budget_bytes = 4 * worker_bytes});
+        scene.pass(0s);
+        QCOMPARE(scene.ready(1), "");
+        QCOMPARE(scene.pass(1s), "start 2");
+        QCOMPARE(scene.arrive(1, ana), "give 1 to 1");
+        QCOMPARE(scene.ready(2), "");
+        QCOMPARE(scene.pass(1min), "");
+        QCOMPARE(scene.finish(1), "");
+        QCOMPARE(scene.pass(1s), "start 3");
+        QCOMPARE(scene.ready(3), "start 4");
+        QCOMPARE(scene.ready(4), "");
+        QCOMPARE(scene.pass(1min), "");
     }
 
     void replaces_a_fresh_worker_that_died_without_refusing_anyone() {

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "gpu/calls/frames.hpp"
+#include "gpu/devices/device.hpp"
+
+#include <map>
+
+namespace warproom::gpu {
+
+/// Counts what a run holds of its device's memory, and refuses what would take it past its share.
+class MemoryShare {
+public:
+    MemoryShare(Device& device, std::uint64_t device_bytes, std::uint64_t share_bytes);
+
+    std::uint64_t bytes() const { return share_; }
+    Status memory_info(MemoryInfo& info);
+
+    Status map(Address address, std::uint64_t size);
+    Status unmap(Address address);
+    /// Its variables count as the program states them; the node checks the total.
+    Status load_module(const Symbol& symbol, ByteView image);
+    /// A kernel's local memory, of which the device keeps the largest.
+    Status grow_stack(std::uint64_t size);
+    /// The device has been wiped.
+    void clear();
+
+    /// The first refusal.
+    const std::optional<Shortage>& shortage() const { return shortage_; }
+
+private:
+    std::uint64_t left() const { return share_ - held_; }
+    Status take(std::uint64_t size, const char* purpose);
+
+    Device& device_;
+    std::uint64_t share_;
+    bool is_whole_device_;
+    std::uint64_t held_ = 0;
+    std::uint64_t stack_ = 0;
+    std::map<Address, std::uint64_t> mappings_;
+    std::optional<Shortage> shortage_;
+};
+
+} // namespace warproom::gpu
