@@ -6,7 +6,7 @@ warproom_library(same_results SOURCES same_results.cpp)
 
 warproom_program(warproom-bench
   SOURCES bench_rig.cpp classroom.cpp forwarding.cpp loopback_link.cpp main.cpp private_lab.cpp programs.cpp
-          random.cpp
+          psystem.cpp random.cpp
   PRIVATE warproom_lab_access warproom_random warproom_same_results warproom_terminal warproom_transport)
 
 warproom_cuda_program(random-probe SOURCES probes/random_probe.cu LINK ${CMAKE_DL_LIBS})

@@ -36,6 +36,8 @@ public:
     BenchRig& operator=(const BenchRig&) = delete;
     ~BenchRig();
 
+    /// Whether forwarded runs get a GPU.
+    bool has_gpu() const { return target_.kind == DeviceKind::cuda; }
     /// Forwarded alone, when this machine has no GPU that could run the programs directly.
     const std::vector<Way>& ways() const { return ways_; }
 

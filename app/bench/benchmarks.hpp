@@ -24,6 +24,9 @@ bool bench_programs(const std::vector<ProgramChoice>& choices, const Options& op
 /// False if anyone got a wrong result or outcome.
 bool bench_classroom(const Options& options);
 
+/// Throws std::invalid_argument for a flag other than --pcuda=SECONDS.
+void bench_psystem(std::vector<ProgramChoice> models, const Options& options);
+
 void bench_forwarding(const Options& options);
 
 /// Directly on this machine's GPU and processor, beside cuRAND and Random123.

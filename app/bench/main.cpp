@@ -18,11 +18,13 @@ constexpr const char* help = R"(Measure forwarding beside this machine's own GPU
 Usage: warproom bench forwarding [--repeats N] [--json]
        warproom bench classroom [--repeats N] [--people N] [--json]
        warproom bench programs [--repeats N] [--json] PROGRAM [FLAGS] [PROGRAM [FLAGS]]...
+       warproom bench psystem [--repeats N] [--json] [MODEL [--pcuda=SECONDS]]...
        warproom bench random [--repeats N] [--json]
 
   forwarding    start-up, launches, copies, event timings and round trips
   classroom     a class (of 30) starts at once, and then works beside a spin, a fault and a hog
   programs      whole programs: .cu files, each followed by its nvcc flags, or built programs
+  psystem       the P-system engines on .pli or .cnf files, each followed by PCUDA's time if known
   random        filling arrays with random numbers, beside cuRAND and Random123
   --repeats N   runs each way, of which the median counts (default 5, at least 2)
   --json        print one JSON object)";
@@ -64,14 +66,15 @@ Request parse(const std::vector<std::string>& words) {
             request.name = *word;
         } else if (word->starts_with('-') && !request.programs.empty()) {
             request.programs.back().flags.push_back(*word);
-        } else if (request.name == "programs" && std::filesystem::is_regular_file(*word)) {
+        } else if ((request.name == "programs" || request.name == "psystem") &&
+                   std::filesystem::is_regular_file(*word)) {
             request.programs.push_back({*word});
         } else {
             throw std::invalid_argument("'" + *word +
-                                        "' is neither an option nor a program of 'bench programs'.");
+                                        "' is neither an option nor a file that this benchmark takes.");
         }
     }
-    const std::vector<std::string> names{"forwarding", "programs", "classroom", "random"};
+    const std::vector<std::string> names{"forwarding", "programs", "classroom", "psystem", "random"};
     if (std::ranges::count(names, request.name) == 0) {
         throw std::invalid_argument("Name a benchmark: " + cli::join(names, " or ") + ".");
     }
@@ -118,6 +121,10 @@ int run(const std::vector<std::string>& words) {
     }
     if (request.name == "programs") {
         return bench_programs(request.programs, request.options) ? EXIT_SUCCESS : EXIT_FAILURE;
+    }
+    if (request.name == "psystem") {
+        bench_psystem(request.programs, request.options);
+        return EXIT_SUCCESS;
     }
     bench_forwarding(request.options);
     return EXIT_SUCCESS;

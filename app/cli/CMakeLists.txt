@@ -1,5 +1,8 @@
 find_package(CLI11 2.1 REQUIRED CONFIG)
 
+# For the programs that `warproom` starts, which read their own arguments: words.hpp and exit_status.hpp.
+warproom_library(cli_words PUBLIC warproom_protocol)
+
 warproom_program(warproom
   SOURCES
     command_line.cpp main.cpp

@@ -310,6 +310,7 @@ void add_commands(CLI::App& app, Arguments& given) {
     app.add_subcommand("run", "Compile a CUDA program and run it on the lab's devices");
     app.add_subcommand("shell", "Open a shell in which nvcc, make, cmake and ./a.out use the lab");
     app.add_subcommand("desktop", "Open the application");
+    app.add_subcommand("psystem", "Simulate a P system with active membranes");
 
     add_sign_in_commands(app, given);
     add_command(app, given, "status", "Show the lab and where your runs go",

@@ -1,0 +1,5 @@
+file(GLOB models CONFIGURE_DEPENDS *.pli *.cnf)
+foreach(model IN LISTS models)
+  cmake_path(GET model FILENAME name)
+  configure_file(${model} ${WARPROOM_SHARE_DIR}/psystem/${name} COPYONLY)
+endforeach()
