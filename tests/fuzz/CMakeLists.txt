@@ -23,6 +23,7 @@ function(warproom_fuzzer name)
 endfunction()
 
 warproom_fuzzer(roster PRIVATE warproom_formats ARGUMENTS ${CMAKE_CURRENT_SOURCE_DIR}/roster_seeds)
+warproom_fuzzer(psystem PRIVATE warproom_psystem ARGUMENTS ${PROJECT_SOURCE_DIR}/resources/psystem)
 if(WARPROOM_WITH_CUDA)
   warproom_fuzzer(wire PRIVATE warproom_calls warproom_protocol)
   # The worker captures stderr; this flag makes libFuzzer and the sanitizers report on a copy of it.
