@@ -7,6 +7,8 @@
 namespace warproom::bench {
 
 struct Options {
+    int agents = 1000;
+    int seconds = 30;
     int repeats = 5;
     int people = 30;
     bool json = false;
@@ -31,5 +33,8 @@ void bench_forwarding(const Options& options);
 
 /// Directly on this machine's GPU and processor, beside cuRAND and Random123.
 void bench_random(const Options& options);
+
+/// False if a request failed, an agent went offline or a run was not recorded.
+bool bench_hub(const Options& options);
 
 } // namespace warproom::bench

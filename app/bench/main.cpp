@@ -20,12 +20,14 @@ Usage: warproom bench forwarding [--repeats N] [--json]
        warproom bench programs [--repeats N] [--json] PROGRAM [FLAGS] [PROGRAM [FLAGS]]...
        warproom bench psystem [--repeats N] [--json] [MODEL [--pcuda=SECONDS]]...
        warproom bench random [--repeats N] [--json]
+       warproom bench hub [--agents N] [--seconds N] [--json]
 
   forwarding    start-up, launches, copies, event timings and round trips
   classroom     a class (of 30) starts at once, and then works beside a spin, a fault and a hog
   programs      whole programs: .cu files, each followed by its nvcc flags, or built programs
   psystem       the P-system engines on .pli or .cnf files, each followed by PCUDA's time if known
   random        filling arrays with random numbers, beside cuRAND and Random123
+  hub           a hub under 1000 agents and 100 runs a second, for 30 s, on two cores
   --repeats N   runs each way, of which the median counts (default 5, at least 2)
   --json        print one JSON object)";
 
@@ -56,6 +58,10 @@ Request parse(const std::vector<std::string>& words) {
     for (auto word = words.begin(); word != words.end(); ++word) {
         if (*word == "--json") {
             request.options.json = true;
+        } else if ((*word == "--agents" || *word == "--seconds") && request.name == "hub") {
+            const std::string& flag = *word;
+            (flag == "--agents" ? request.options.agents : request.options.seconds) =
+                parse_count(flag, word + 1 == words.end() ? "" : *++word, 1);
         } else if (*word == "--repeats") {
             request.options.repeats = parse_repeats(word + 1 == words.end() ? "" : *++word);
         } else if (word->starts_with("--repeats=")) {
@@ -74,7 +80,7 @@ Request parse(const std::vector<std::string>& words) {
                                         "' is neither an option nor a file that this benchmark takes.");
         }
     }
-    const std::vector<std::string> names{"forwarding", "programs", "classroom", "psystem", "random"};
+    const std::vector<std::string> names{"forwarding", "programs", "classroom", "psystem", "random", "hub"};
     if (std::ranges::count(names, request.name) == 0) {
         throw std::invalid_argument("Name a benchmark: " + cli::join(names, " or ") + ".");
     }
@@ -115,6 +121,9 @@ int run(const std::vector<std::string>& words) {
     if (request.name == "random") {
         bench_random(request.options);
         return EXIT_SUCCESS;
+    }
+    if (request.name == "hub") {
+        return bench_hub(request.options) ? EXIT_SUCCESS : EXIT_FAILURE;
     }
     if (std::getenv(launcher_variable) == nullptr) {
         start_again_in_shell(words);

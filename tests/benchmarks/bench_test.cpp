@@ -60,6 +60,14 @@ private slots:
         }
     }
 
+    void loads_a_hub_and_accounts_for_every_run() {
+        const QJsonObject result = bench_json({"hub", "--agents", "20", "--seconds", "1"});
+        QCOMPARE(result["runs_recorded"], 100);
+        QCOMPARE(result["agents_online"], 20);
+        QCOMPARE(result["failures"], 0);
+        QVERIFY(result["ticket_p99_ms"].toDouble() > 0 && result["hub_memory_mb"].toDouble() > 0);
+    }
+
     void refuses_wrong_usage() {
         for (const std::vector<std::string>& arguments : {std::vector<std::string>{"bench"},
                                                           {"bench", "programs"},

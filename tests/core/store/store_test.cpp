@@ -151,6 +151,21 @@ private slots:
         QCOMPARE(store_->courses().at(0).students.at(0).section, "A");
     }
 
+    void an_old_lab_keeps_its_assignments_and_an_embedded_one_gets_no_limits() {
+        store_.reset();
+        remove(file());
+        ask_sqlite(read_file(QFINDTESTDATA("schema_1.sql").toStdString()).value().c_str());
+        ask_sqlite("INSERT INTO settings VALUES ('lab', 'embedded'); INSERT INTO pools VALUES (1, 'local'), "
+                   "(2, 'lab');"
+                   "INSERT INTO devices VALUES (1, 1, 'pc/cpu', 'cpu', 'cpu', 'CPU', 4096, 0, 2);"
+                   "INSERT INTO assignments VALUES (7, 1, NULL, 1, NULL)");
+        store_.emplace(file());
+        QCOMPARE(number(store_->assignments_of(PersonId{1}, std::nullopt).at(0).id), 7);
+        const PoolRules local = store_->pools().at(0).rules;
+        QVERIFY(local.limits.memory_bytes == 4096U && !local.limits.kernel_s && local.runs_per_person == 8);
+        QCOMPARE(store_->pools().at(1).rules.limits.kernel_s, 10.0);
+    }
+
     void names_stay_unique_and_labels_stay_put() {
         VERIFY_REFUSED(conflict, "login 'ana'", store_->add_person("ANA", "Ana", Role::admin));
         QCOMPARE(store_->add_machine("North", MachineKind::server, {}).machine.name, "North-2");
