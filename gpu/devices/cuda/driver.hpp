@@ -16,7 +16,7 @@ namespace warproom::gpu {
     F(cuCtxSetCurrent) F(cuCtxSynchronize) F(cuCtxGetLimit) F(cuCtxSetLimit) \
     F(cuMemGetInfo) F(cuMemHostAlloc) F(cuMemAddressReserve) F(cuMemCreate) F(cuMemRelease) F(cuMemMap) \
     F(cuMemUnmap) F(cuMemSetAccess) F(cuMemHostGetDevicePointer) F(cuStreamWriteValue32) \
-    F(cuMemcpyHtoDAsync) F(cuMemcpyDtoHAsync) F(cuMemcpyDtoDAsync) F(cuMemsetD8Async) \
+    F(cuMemcpyHtoDAsync) F(cuMemcpyDtoHAsync) F(cuMemcpyDtoDAsync) F(cuMemsetD8Async) F(cuMemsetD32Async) \
     F(cuStreamCreate) F(cuStreamDestroy) F(cuStreamQuery) F(cuStreamSynchronize) F(cuStreamWaitEvent) \
     F(cuEventCreate) F(cuEventDestroy) F(cuEventRecord) F(cuEventQuery) F(cuEventSynchronize) \
     F(cuEventElapsedTime) \

@@ -27,9 +27,10 @@ void ProgressMarks::before(Kind kind, CUstream stream) {
     learn(now);
     if (last_ && (!short_kinds_.contains(last_->kind) || ++unmarked_ >= most_unmarked)) {
         last_->mark = ++marks_;
-        // If this fails, so does the work that follows it.
-        driver_.cuStreamWriteValue32(last_->stream, written_on_device_, marks_,
-                                     CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER);
+        // Not every GPU has the first, which is quicker.
+        if (driver_.cuStreamWriteValue32(last_->stream, written_on_device_, marks_, 0) != CUDA_SUCCESS) {
+            driver_.cuMemsetD32Async(written_on_device_, marks_, 1, last_->stream);
+        }
         recent_.push_back(*last_);
         unmarked_ = 0;
     }

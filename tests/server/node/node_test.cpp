@@ -249,6 +249,38 @@ private slots:
                  scene.node.log().c_str());
     }
 
+    void ends_a_worker_that_takes_the_servers_memory_data() {
+        QTest::addColumn<bool>("has_cgroup");
+        QTest::newRow("by watching") << false;
+        QTest::newRow("by a cgroup") << true;
+    }
+    void ends_a_worker_that_takes_the_servers_memory() {
+        QFETCH(const bool, has_cgroup);
+        const std::string cgroup = qgetenv("WARPROOM_TEST_CGROUP").toStdString();
+        if (has_cgroup && cgroup.empty()) {
+            QSKIP("WARPROOM_TEST_CGROUP names no empty cgroup with the memory and pids controllers.");
+        }
+        Scene scene({"--warm", "0"});
+        scene.lab.admin().call(api::SavePool{
+            "small", {scene.lab.device("gpu1/cpu").id}, PoolRules{.limits = {.memory_bytes = 64 << 20}}});
+        replace_worker(scene, say({WorkerReady{}}) + "until read -t 0 <&3; do sleep 0.02; done\n" +
+                                  "(while sleep 0.5; do " + say({Pulse{}}) + "done) &\n" +
+                                  "exec dd if=/dev/zero of=/dev/null bs=1200M");
+        if (has_cgroup) {
+            scene.node.stop();
+            Command& node = scene.node.command();
+            node.arguments.insert(node.arguments.begin(),
+                                  {"-c", "echo 0 >$0/cgroup.procs && exec \"$@\"", cgroup, node.program});
+            node.program = "sh";
+            scene.node.start();
+        }
+        QCOMPARE(mentions(scene.node.log(), "capped by cgroups"), has_cgroup);
+        const Socket program = knock(scene.start_run());
+        QVERIFY(scene.has_recorded(1));
+        QCOMPARE(scene.lab.runs().front().report->outcome, Outcome::memory_limit);
+        QVERIFY(eventually([&] { return scene.node.children().empty(); }));
+    }
+
     void refuses_work_without_its_sandbox_data() {
         QTest::addColumn<bool>("is_installed");
         QTest::addColumn<QString>("remedy");
