@@ -134,7 +134,6 @@ Rush measure_rush(Classroom& room, int repeats) {
     std::vector<double> with_default;
     std::vector<double> with_small;
     for (int repeat = 1; repeat <= repeats; ++repeat) {
-        cli::say("round " + std::to_string(repeat) + " of " + std::to_string(repeats));
         room.begin_lesson({});
         with_default.push_back(rush());
         room.begin_lesson({"--warm-budget", "2GiB"});
@@ -144,10 +143,11 @@ Rush measure_rush(Classroom& room, int repeats) {
             local.push_back(last_of_passed(room.start_together([&](std::size_t) { return directly; })));
         }
         with_small.push_back(rush());
+        cli::say("round " + std::to_string(repeat) + " of " + std::to_string(repeats) + ": " +
+                 format(with_default.back(), 2) + " s, and " + format(with_small.back(), 2) +
+                 " s with 2 GiB");
     }
-    // The first rush uses up the warm workers, and none is kept.
-    room.begin_lesson({"--warm", "1", "--keep-seconds", "0"});
-    rush();
+    room.lab().start_node({"--warm", "0", "--keep-seconds", "0"});
     return {median(local), median(with_default), median(with_small),
             static_cast<double>(room.logins().size()) / rush()};
 }
@@ -166,7 +166,7 @@ Trouble measure_trouble(Classroom& room) {
     const Path program = room.build(shared_data_folder() / "bench" / "classroom.cu");
     const std::vector<std::string> mischief{"spin", "fault", "hog"};
     room.set_rules({.runs_at_once = static_cast<int>(room.logins().size())});
-    room.begin_lesson({"--keep-seconds", "0"});
+    room.begin_lesson({"--warm", std::to_string(room.logins().size()), "--keep-seconds", "0"});
     const std::optional<std::uint64_t> memory_before = room.memory_used();
 
     Trouble trouble;

@@ -28,17 +28,19 @@ std::optional<Path> ControlGroup::prepare_delegated() {
         return std::nullopt;
     }
     const Path own = "/sys/fs/cgroup" + membership.substr(3, membership.find('\n') - 3);
-    const std::string controllers = content(own / "cgroup.controllers");
     if (content(own / "cgroup.procs") != std::to_string(::getpid()) + "\n" ||
-        controllers.find("memory") == std::string::npos || controllers.find("pids") == std::string::npos) {
+        content(own / "cgroup.controllers").find("memory") == std::string::npos) {
         return std::nullopt;
     }
     // A cgroup that has parts with limits can hold no process itself.
     std::error_code error;
     create_directory(own / "node", error);
-    const bool is_divided = !error && set(own / "node" / "cgroup.procs", "0") &&
-                            set(own / "cgroup.subtree_control", "+memory +pids");
-    return is_divided ? std::optional(own) : std::nullopt;
+    if (error || !set(own / "node" / "cgroup.procs", "0") ||
+        !set(own / "cgroup.subtree_control", "+memory")) {
+        return std::nullopt;
+    }
+    set(own / "cgroup.subtree_control", "+pids"); // without it, the node still counts threads
+    return own;
 }
 
 ControlGroup::ControlGroup(const Path& delegated, int most_tasks, std::uint64_t most_bytes) {
@@ -46,10 +48,11 @@ ControlGroup::ControlGroup(const Path& delegated, int most_tasks, std::uint64_t 
     folder_ = delegated / ("worker-" + std::to_string(::getpid()) + "-" + std::to_string(++made));
     std::error_code error;
     create_directory(folder_, error);
-    if (error || !set(folder_ / "pids.max", std::to_string(most_tasks)) || !limit_memory(most_bytes)) {
+    if (error || !limit_memory(most_bytes)) {
         ::rmdir(folder_.c_str());
         throw Failure(Cause::internal, "The worker's cgroup " + folder_.string() + " could not be set up.");
     }
+    set(folder_ / "pids.max", std::to_string(most_tasks));
     set(folder_ / "memory.swap.max", "0"); // absent where there is no swap
 }
 

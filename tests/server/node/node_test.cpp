@@ -258,7 +258,7 @@ private slots:
         QFETCH(const bool, has_cgroup);
         const std::string cgroup = qgetenv("WARPROOM_TEST_CGROUP").toStdString();
         if (has_cgroup && cgroup.empty()) {
-            QSKIP("WARPROOM_TEST_CGROUP names no empty cgroup with the memory and pids controllers.");
+            QSKIP("WARPROOM_TEST_CGROUP names no empty cgroup with the memory controller.");
         }
         Scene scene({"--warm", "0"});
         scene.lab.admin().call(api::SavePool{
