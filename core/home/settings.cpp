@@ -2,6 +2,8 @@
 
 #include "core/failure/failure.hpp"
 
+// toml++ 3.3 asserts on a heading such as "[[[", just before the check that would report it.
+#define TOML_ASSERT(expression) static_cast<void>(0)
 #include <toml++/toml.h>
 
 #include <algorithm>
