@@ -69,8 +69,7 @@ void pass_on_little_environment(EnvironmentChanges& changes) {
     for (char** entry = environ; *entry != nullptr; ++entry) {
         const std::string_view text = *entry;
         const std::string name(text.substr(0, text.find('=')));
-        if (name != "LD_LIBRARY_PATH" && name != "WARPROOM_LANES" && !name.starts_with("CUDA_") &&
-            !name.ends_with("SAN_OPTIONS")) {
+        if (name != "LD_LIBRARY_PATH" && name != "WARPROOM_LANES" && !name.starts_with("CUDA_")) {
             changes[name] = std::nullopt;
         }
     }

@@ -15,6 +15,9 @@ class ClassroomTest : public QObject {
 
 private slots:
     void everyone_gets_the_right_outcome_beside_a_spin_a_fault_and_a_hog() {
+        if (!TestLab::uses_sandbox()) {
+            QSKIP("Workers are not sandboxed here.");
+        }
         const QTemporaryDir home;
         const Captured run =
             run_and_capture(command_in(Home(home.path().toStdString()), "warproom",

@@ -48,7 +48,22 @@ TestLab::TestLab() {
     admin_ = client(admin_home());
 }
 
+bool TestLab::uses_sandbox() {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    return false;
+#else
+    static const bool can_start =
+        find_program("bwrap") &&
+        run_and_capture({"bwrap", {"--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"}})
+            .status.succeeded();
+    return can_start;
+#endif
+}
+
 TestService& TestLab::prepare_node(const std::string& name, std::vector<std::string> arguments) {
+    if (!uses_sandbox()) {
+        arguments.insert(arguments.begin(), "--unshared");
+    }
     add_unless_given(arguments, "--name", name);
     add_unless_given(arguments, "--device", "cpu");
     add_unless_given(arguments, "--listen", loopback);

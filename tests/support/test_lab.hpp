@@ -31,6 +31,9 @@ public:
     /// The same one for the same name. A node's or agent's home has its name.
     Home home(const std::string& name) const { return Home(folder() / name); }
 
+    /// Whether its nodes are shared ones. Not where the sandbox cannot start, as in most containers, nor
+    /// under a sanitizer, whose findings could not leave it.
+    static bool uses_sandbox();
     /// Joined, online and ready. Unless `arguments` has a --device, it offers the CPU device alone.
     TestService& add_node(const std::string& name, std::vector<std::string> arguments = {});
     /// Joined, online and ready. Commands in its home come from that PC.

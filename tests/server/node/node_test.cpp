@@ -232,6 +232,9 @@ private slots:
     }
 
     void shows_a_worker_nothing_of_the_server() {
+        if (!TestLab::uses_sandbox()) {
+            QSKIP("Workers are not sandboxed here.");
+        }
         Scene scene;
         const Path enrolment = scene.node.home().service_folder("node") / "enrolment";
         scene.node.command().environment["SECRET_OF_THE_NODE"] = "yes";
@@ -255,6 +258,9 @@ private slots:
         QTest::newRow("by a cgroup") << true;
     }
     void ends_a_worker_that_takes_the_servers_memory() {
+        if (!TestLab::uses_sandbox()) {
+            QSKIP("Workers are not sandboxed here.");
+        }
         QFETCH(const bool, has_cgroup);
         const std::string cgroup = qgetenv("WARPROOM_TEST_CGROUP").toStdString();
         if (has_cgroup && cgroup.empty()) {
@@ -288,6 +294,9 @@ private slots:
         QTest::newRow("forbidden") << true << "(bwrap: No permissions). The admin must allow";
     }
     void refuses_work_without_its_sandbox() {
+        if (!TestLab::uses_sandbox()) {
+            QSKIP("Workers are not sandboxed here.");
+        }
         QFETCH(const bool, is_installed);
         QFETCH(const QString, remedy);
         Scene scene({"--warm", "0"});
