@@ -17,7 +17,7 @@ build_packages=(
 test_packages=(
     clang-format-19 clang-tidy-19 clang-tools-19 jq shellcheck
     ocl-icd-opencl-dev pocl-opencl-icd
-    curl iproute2 xauth xdotool xvfb
+    curl iproute2 libfaketime xauth xdotool xvfb
     minisat
 )
 toolkit_packages=(cuda-version=13.0 cuda-nvcc-impl cuda-cudart-dev cuda-driver-dev cuda-cccl)

@@ -94,6 +94,14 @@ TestNetwork::TestNetwork(const std::vector<std::string>& hosts) : switch_(hosts.
     }
 }
 
+void TestNetwork::change_address(const std::string& host) {
+    const Visit at_host = visit(host);
+    std::string& address = hosts_.at(host).address;
+    ip({"address", "delete", address + "/24", "dev", "lan"});
+    address = "192.0.2." + std::to_string(100 + ++leases_);
+    ip({"address", "add", address + "/24", "dev", "lan"});
+}
+
 void TestNetwork::set_plugged(const std::string& host, bool plugged) const {
     const Visit at_switch = visit(switch_);
     ip({"link", "set", "to-" + host, plugged ? "up" : "down"});

@@ -33,6 +33,8 @@ public:
 
     /// As a pulled cable at the switch: packets vanish, and no connection is told.
     void set_plugged(const std::string& host, bool plugged) const;
+    /// As a new DHCP lease: the old address is gone, under whatever was using it.
+    void change_address(const std::string& host);
 
 private:
     struct Host {
@@ -42,6 +44,7 @@ private:
 
     std::string switch_;
     std::map<std::string, Host> hosts_;
+    int leases_ = 0;
 };
 
 } // namespace warproom

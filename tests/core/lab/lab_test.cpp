@@ -1,3 +1,4 @@
+#include "core/lab/hardware.hpp"
 #include "core/lab/naming.hpp"
 #include "core/lab/roster_match.hpp"
 #include "core/lab/run_ending.hpp"
@@ -173,6 +174,61 @@ private slots:
             logins += *match.entry.login + " ";
         }
         QCOMPARE(logins, "ana-2 ben-2 ben 00_7 student ");
+    }
+
+    void text_loses_what_a_terminal_would_obey() {
+        QCOMPARE(plain_text("a\x1b[1m\xc2\x9b"
+                            "b\xe2\x80\xa8"
+                            "c",
+                            99),
+                 "a [1m b c");
+        QCOMPARE(plain_text(std::string("\xe2\x80") + "\xae"
+                                                      "txt",
+                            99),
+                 " txt");
+        QCOMPARE(plain_text("Ñandú – “ü” ‰ 学", 99), "Ñandú – “ü” ‰ 学");
+    }
+
+    void hardware_is_known_by_its_cards_and_perhaps_by_its_board() {
+        const Hardware pc{"pc", "board-1", {"cable-1", "radio-1"}};
+        QCOMPARE(compare(pc, {"renamed", "board-1", {"radio-1"}}), Likeness::same);
+        QCOMPARE(compare(pc, {"pc", {}, {"cable-1"}}), Likeness::same);
+        QCOMPARE(compare(pc, {"pc", "board-2", {"cable-2"}}), Likeness::different);
+        QCOMPARE(compare(pc, {"pc", {}, {"cable-2"}}), Likeness::different);
+        QCOMPARE(compare(pc, {"pc", "board-1", {"cable-2"}}), Likeness::perhaps);
+        QCOMPARE(compare(pc, {"pc", "board-2", {"cable-1"}}), Likeness::perhaps);
+        const Hardware container{"pc", {}, {"random-1"}, true};
+        QCOMPARE(compare(container, {"pc", {}, {"random-2"}, true}), Likeness::perhaps);
+        QCOMPARE(compare(container, {"other", {}, {"random-2"}, true}), Likeness::different);
+        QCOMPARE(compare(Hardware{"bare"}, Hardware{"bare"}), Likeness::same);
+    }
+
+    void a_clone_is_told_from_a_restart_and_from_a_new_card() {
+        using Use = Relative::Use;
+        const Hardware first{"pc", "board-1", {"card-1"}};
+        const Hardware second{"pc", "board-2", {"card-2"}};
+        const Hardware new_card{"pc", "board-1", {"card-3"}};
+        std::vector<Relative> family{{MachineId{1}, first}};
+        const auto verdict = [&](const Hardware& newcomer) {
+            const auto [found, machine] = recognise(newcomer, family);
+            constexpr std::array words{"same ", "borrows ", "wait ", "clone "};
+            return words.at(static_cast<std::size_t>(found)) + std::to_string(number(machine));
+        };
+        QCOMPARE(verdict(first) + verdict(second) + verdict(new_card), "same 1clone 0borrows 1");
+        family[0].use = Use::unsure;
+        QCOMPARE(verdict(first) + verdict(second) + verdict(new_card), "wait 1clone 0wait 1");
+        family[0].use = Use::taken;
+        QCOMPARE(verdict(first) + verdict(new_card), "clone 0clone 0");
+        family[0].borrower = new_card;
+        QCOMPARE(verdict(first), "same 1");
+
+        family = {{MachineId{1}, first}, {MachineId{2}, second}};
+        QCOMPARE(verdict(second), "same 2");
+        QCOMPARE(verdict({"pc", "board-2", {"card-4"}}), "borrows 2");
+        family[1].hardware = new_card; // so its maker gave a whole batch one board
+        QCOMPARE(verdict({"pc", "board-1", {"card-4"}}), "clone 0");
+        family[0].hardware.reset(); // it enrolled before hardware was recorded
+        QCOMPARE(verdict(second), "same 1");
     }
 
     void a_doubtful_roster_names_the_entry_and_the_cause() {

@@ -123,5 +123,6 @@ INSERT INTO people VALUES (1, 'ana', 'Ana', 'student');
 INSERT INTO machines (id, name, kind, key) VALUES (1, 'pc', 'pc', '0000000000000000000000000000000000000000000000000000000000000000');
 INSERT INTO tokens VALUES ('38a81e87e79631e602bf5fbd307ce2fcd382b1670c585ea09032aac778a80531', 1, NULL, 0);
 INSERT INTO tokens VALUES ('bc020a35b7f9cb1382e7b534c68e3c531d849b119bf14f75ddead6cc45c3ccc1', NULL, 1, 0);
+INSERT INTO join_codes VALUES ('58393216032be6257784ac0c6a73efb2a084e27b4cfff1e6acee7b7e6ab93b10', 'server', 10);
 INSERT INTO runs (id, person, program, started) VALUES (1, 1, 'old.cu', 100);
 INSERT INTO reports (run, witness, outcome, detail) VALUES (1, 'launcher', 'ok', '');

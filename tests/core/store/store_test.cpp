@@ -147,6 +147,9 @@ private slots:
         QVERIFY(!store_->token_holder("person", now + 181 * 86400));
         QVERIFY(store_->token_holder("machine", now * 2));
         QCOMPARE(store_->finished_runs({}).at(0).program, "old.cu");
+        QCOMPARE(store_->join_code_kind("join", 5), MachineKind::server);
+        QCOMPARE(number(store_->join_codes(5).at(0).id), 1);
+        QCOMPARE(store_->machines().at(0).family, MachineId{1});
         store_->place_student(store_->save_course("GPU", {}).id, ana.id, "A", now);
         QCOMPARE(store_->courses().at(0).students.at(0).section, "A");
     }
