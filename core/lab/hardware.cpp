@@ -39,7 +39,7 @@ Likeness compare(const Hardware& one, const Hardware& other) {
     const bool boards_known = one.board && other.board;
     const bool boards_differ = boards_known && one.board != other.board;
     if (std::ranges::find_first_of(one.cards, other.cards) != one.cards.end() || one == other) {
-        return boards_differ ? Likeness::perhaps : Likeness::same;
+        return boards_differ || one.folder != other.folder ? Likeness::perhaps : Likeness::same;
     }
     if (boards_differ) {
         return Likeness::different;

@@ -10,12 +10,13 @@
 
 namespace warproom {
 
-/// What a disk image does not carry from one computer to the next; and its name, which it may.
+/// What a disk image does not carry from one computer to the next; and its name and folder, which it may.
 struct Hardware {
     std::string name;
     std::optional<std::string> board; ///< the firmware's UUID. Some makers give a whole batch the same
     std::vector<std::string> cards;   ///< network cards' addresses and GPUs' UUIDs
     bool is_virtual = false;          ///< as in a container, whose cards may be new at every start
+    std::string folder;               ///< of the service's state, as one computer may run several
 
     bool operator==(const Hardware&) const = default;
 };

@@ -18,7 +18,7 @@
     RECORD(RosterChange, (login, name, section, previous_section, new_person)) \
     RECORD(RosterChanges, (course, new_course, added, kept, moved, dropped)) \
     RECORD(Seat, (room, row, column)) \
-    RECORD(Hardware, (name, board, cards, is_virtual)) \
+    RECORD(Hardware, (name, board, cards, is_virtual, folder)) \
     RECORD(Machine, (id, name, kind, address, online, last_seen, seated, seat, offline_reason, \
                      failures_in_a_row)) \
     RECORD(DeviceDescription, (key, kind, name, memory_bytes, architecture, processors)) \
@@ -125,6 +125,8 @@ namespace warproom {
 
 template <class T>
 inline constexpr std::string_view defaulted_fields;
+template <>
+inline constexpr std::string_view defaulted_fields<Hardware> = "is_virtual folder";
 template <>
 inline constexpr std::string_view defaulted_fields<RunReport> = "detail";
 template <>

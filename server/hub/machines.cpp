@@ -16,9 +16,10 @@ constexpr std::size_t largest_family = 2000;
 void check_hardware(const Hardware& hardware) {
     const auto is_short = [](const std::string& text) { return text.size() <= 200; };
     if (hardware.cards.size() > 128 || !std::ranges::all_of(hardware.cards, is_short) ||
-        !is_short(hardware.name) || !is_short(hardware.board.value_or(""))) {
-        throw Failure(Cause::bad_input,
-                      "The field 'hardware' may hold at most 128 cards, and no text of over 200 bytes.");
+        !is_short(hardware.name) || hardware.folder.size() > 4096 || !is_short(hardware.board.value_or(""))) {
+        throw Failure(
+            Cause::bad_input,
+            "The field 'hardware' may hold at most 128 cards, and no name or id of over 200 bytes.");
     }
 }
 

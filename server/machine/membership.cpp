@@ -47,9 +47,10 @@ std::string name_to_ask_for(const JoinOptions& options) {
 }
 
 /// Read afresh each time, as cards may appear only after the service has started.
-Hardware describe_hardware(const std::string& name, const api::Heartbeat& heartbeat) {
+Hardware describe_hardware(const std::string& name, const Path& folder, const api::Heartbeat& heartbeat) {
     Hardware hardware = read_hardware();
     hardware.name = name;
+    hardware.folder = folder;
     for (const api::DeviceState& device : heartbeat.devices) {
         if (device.description.kind == DeviceKind::cuda) {
             hardware.cards.push_back(device.description.key);
@@ -66,8 +67,9 @@ std::optional<Stored> enrol(const Service& service, MachineKind kind, const Join
     HubClient client(invitation.hub, "");
     for (bool logged = false;; logged = true) {
         try {
-            return Stored{invitation.hub, client.call(api::Enrol{invitation.secret, name, kind,
-                                                                 describe_hardware(name, heartbeat)})};
+            return Stored{invitation.hub,
+                          client.call(api::Enrol{invitation.secret, name, kind,
+                                                 describe_hardware(name, service.folder(), heartbeat)})};
         } catch (const Failure& failure) {
             if (failure.cause() != Cause::unreachable) {
                 throw;
@@ -224,8 +226,9 @@ bool Membership::moves_to_offered() {
 }
 
 void Membership::check_in(const api::Heartbeat& heartbeat) {
-    const api::CheckedIn reply = client_.call(
-        api::CheckIn{describe_hardware(name_, heartbeat), instance_, read_clock(CLOCK_BOOTTIME) - started_});
+    const api::CheckedIn reply =
+        client_.call(api::CheckIn{describe_hardware(name_, file_.parent_path(), heartbeat), instance_,
+                                  read_clock(CLOCK_BOOTTIME) - started_});
     hub_time_at_boot_ = reply.now - read_clock(CLOCK_BOOTTIME);
     checked_in_ = true;
     const bool differs = reply.enrolment || reply.name != enrolment_.name;

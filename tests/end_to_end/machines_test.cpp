@@ -133,13 +133,25 @@ private slots:
         QVERIFY2(compiled.status.succeeded(), compiled.errors.c_str());
     }
 
-    void copies_that_run_side_by_side_are_told_apart_on_one_hardware() {
+    void a_copy_on_the_same_computer_is_told_apart_data() {
+        QTest::addColumn<bool>("original_is_last");
+        QTest::newRow("beside the original") << false;
+        QTest::newRow("before the original") << true;
+    }
+    void a_copy_on_the_same_computer_is_told_apart() {
+        QFETCH(const bool, original_is_last);
         TestLab lab;
         TestService& original = lab.add_agent("pc");
         const MachineId id = lab.machine("pc").id;
         TestService copy = clone(original, "agent", lab.home("copy"));
+        if (original_is_last) {
+            original.stop();
+        }
         copy.start();
-        QVERIFY2(mentions(copy.log(), "ready: agent pc-2"), copy.log().c_str());
+        if (original_is_last) {
+            original.start();
+        }
+        QVERIFY2(eventually([&] { return mentions(copy.log(), "It is now pc-2."); }), copy.log().c_str());
         for (TestService* agent : {&original, &copy}) {
             agent->kill();
             agent->start();

@@ -12,8 +12,8 @@ namespace warproom::cli {
 
 using namespace std::chrono_literals;
 
-void show_new_messages(const Home& home, const SignIn& sign_in,
-                       const std::vector<Message>& messages) noexcept {
+void show_new_messages(const Home& home, const SignIn& sign_in, const std::vector<Message>& messages,
+                       bool mid_line) noexcept {
     if (messages.empty()) {
         return;
     }
@@ -26,6 +26,7 @@ void show_new_messages(const Home& home, const SignIn& sign_in,
             noted.starts_with(reader) ? std::strtoll(noted.c_str() + reader.size(), nullptr, 10) : 0;
         for (const Message& message : messages) {
             if (message.id > last) {
+                std::fputs(std::exchange(mid_line, false) ? "\n" : "", stderr);
                 say(plain_text("message from " + message.from + " at " +
                                    format_local(message.time).substr(11, 5) + ": " + message.text,
                                2000));
@@ -59,7 +60,7 @@ std::jthread follow_messages(const Home& home) {
                 }
                 const std::vector<Message> messages = hub->call(api::ListMessages{}).messages;
                 if (!messages.empty() && std::exchange(newest, messages.back().id) != messages.back().id) {
-                    show_new_messages(home, *sign_in, messages);
+                    show_new_messages(home, *sign_in, messages, true);
                 }
             } catch (const Failure&) {
                 hub.reset(); // the next program says what is wrong

@@ -156,6 +156,10 @@ void arrange_room(const SeatOptions& options, Format format) {
             order.push_back(pc.id);
         }
     }
+    if (order.empty()) {
+        throw Failure(Cause::not_found,
+                      "No PC is in " + room + " or without a seat. Name the PCs to put there.");
+    }
     std::vector<api::SeatChange> changes;
     changes.reserve(order.size());
     for (int place = 0; const MachineId id : order) {

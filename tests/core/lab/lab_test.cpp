@@ -197,6 +197,7 @@ private slots:
         QCOMPARE(compare(pc, {"pc", {}, {"cable-2"}}), Likeness::different);
         QCOMPARE(compare(pc, {"pc", "board-1", {"cable-2"}}), Likeness::perhaps);
         QCOMPARE(compare(pc, {"pc", "board-2", {"cable-1"}}), Likeness::perhaps);
+        QCOMPARE(compare(pc, {"pc", "board-1", pc.cards, false, "/elsewhere"}), Likeness::perhaps);
         const Hardware container{"pc", {}, {"random-1"}, true};
         QCOMPARE(compare(container, {"pc", {}, {"random-2"}, true}), Likeness::perhaps);
         QCOMPARE(compare(container, {"other", {}, {"random-2"}, true}), Likeness::different);

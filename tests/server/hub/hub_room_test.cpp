@@ -213,6 +213,22 @@ private slots:
         QVERIFY(!lab_->machine("pc-1").offline_reason);
     }
 
+    void twins_with_the_very_same_hardware_are_told_apart_once_both_have_spoken() {
+        const Hardware twin{"pc", "board", {"card"}};
+        HubClient& client = pc(1).client;
+        QVERIFY(!client.call(api::CheckIn{twin, "first"}).enrolment);
+        QVERIFY(!client.call(api::CheckIn{twin, "first"}).enrolment);
+        VERIFY_REFUSED(conflict, "waiting to see", client.call(api::CheckIn{twin, "second", 0}));
+        VERIFY_REFUSED(conflict, "Check in again",
+                       client.call(api::Heartbeat{.leaving = true, .instance = "second"}));
+        client.call(api::Heartbeat{.instance = "first"});
+        const api::Enrolment own = client.call(api::CheckIn{twin, "second", 60}).enrolment.value();
+        QVERIFY(own.machine != pc_id(1) && own.key != pc(1).enrolment.key);
+        HubClient(lab_->address(), own.token).call(api::Heartbeat{.instance = "second"});
+        QVERIFY(lab_->machine("pc").online);
+        VERIFY_SAYS(audit(), "pc pc, from the disk image of pc-1");
+    }
+
     void a_join_code_is_counted_and_revoked() {
         const std::string secret = parse_invitation(admin().call(api::MakeJoinCode{}).code).secret;
         HubClient nobody(lab_->address(), "");
