@@ -166,7 +166,9 @@ void check_time_zone(const std::string& name) {
     }
 }
 
-MinuteOfWeek minute_of_week(Timestamp time, const std::string& zone) {
+namespace {
+
+std::tm wall_clock(Timestamp time, const std::string& zone) {
     const char* variable = std::getenv("TZ");
     const auto before = variable != nullptr ? std::optional<std::string>(variable) : std::nullopt;
     ::setenv("TZ", (":" + zone).c_str(), 1);
@@ -176,6 +178,19 @@ MinuteOfWeek minute_of_week(Timestamp time, const std::string& zone) {
     ::localtime_r(&seconds, &parts);
     before ? ::setenv("TZ", before->c_str(), 1) : ::unsetenv("TZ");
     ::tzset();
+    return parts;
+}
+
+} // namespace
+
+std::string format_moment(Timestamp time, const std::string& zone) {
+    const std::tm parts = wall_clock(time, zone);
+    char text[64];
+    return {text, std::strftime(text, sizeof text, "%H:%M on %-d %b", &parts)};
+}
+
+MinuteOfWeek minute_of_week(Timestamp time, const std::string& zone) {
+    const std::tm parts = wall_clock(time, zone);
     return {parts.tm_wday == 0 ? 7 : parts.tm_wday, parts.tm_hour * 60 + parts.tm_min};
 }
 

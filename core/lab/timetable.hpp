@@ -31,5 +31,7 @@ void check_time_zone(const std::string& name);
 /// The C library knows one zone at a time, so this sets TZ for a moment: no other thread may be reading the
 /// environment.
 MinuteOfWeek minute_of_week(Timestamp time, const std::string& zone);
+/// "14:02 on 3 Feb". It sets TZ for a moment too.
+std::string format_moment(Timestamp time, const std::string& zone);
 
 } // namespace warproom

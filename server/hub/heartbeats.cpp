@@ -1,13 +1,13 @@
 // The part of Fleet that follows heartbeats, and their absence.
 
 #include "core/lab/naming.hpp"
+#include "core/lab/timetable.hpp"
 #include "server/hub/clocks.hpp"
 #include "server/hub/fleet.hpp"
 #include "server/hub/log.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <ctime>
 
 namespace warproom {
 namespace {
@@ -18,13 +18,10 @@ constexpr double pc_saving_seconds = 60;
 /// A tick that comes this late shows that the hub itself was not listening.
 constexpr double late_tick_seconds = 4;
 
-/// "at 14:02 CET on 3 Feb"
-std::string moment(Timestamp time) {
-    const auto seconds = static_cast<std::time_t>(time);
-    std::tm parts{};
-    ::localtime_r(&seconds, &parts);
-    char text[64];
-    return {text, std::strftime(text, sizeof text, "at %H:%M %Z on %-d %b", &parts)};
+/// By the clock on the lab's wall.
+std::string moment(Store& store, Timestamp time) {
+    const std::optional<std::string> zone = store.setting("time_zone");
+    return "at " + format_moment(time, zone ? *zone : machine_time_zone());
 }
 
 std::string service_of(const Machine& machine) {
@@ -83,7 +80,7 @@ Fleet::Fleet(Store& store, Announce announce, bool trust_last_seen)
         if (machine.online ? !trusted : !machine.offline_reason) {
             machine.online = false;
             machine.offline_reason =
-                "It has not been heard from since the hub started " + moment(time_now()) + ".";
+                "It has not been heard from since the hub started " + moment(store_, time_now()) + ".";
             presence.away = std::exchange(machine.seated, std::nullopt);
         }
     }
@@ -124,7 +121,7 @@ std::vector<DeviceId> Fleet::hear(MachineId id, const api::Heartbeat& heartbeat,
         machine.last_seen = time_now();
         log_info(title(machine) + " has stopped.");
         go_offline(presence, "It was shut down, or its " + service_of(machine) + " was stopped, " +
-                                 moment(time_now()) + ".");
+                                 moment(store_, *machine.last_seen) + ".");
         presence.instance.clear();
         save();
         return {};
@@ -229,7 +226,7 @@ void Fleet::tick() {
         if (machine.online && now - std::max(presence.heard, awake_since_) > silence_seconds) {
             log_warning(title(machine) + " is offline: its heartbeats have stopped.");
             const std::optional<std::string> seated = machine.seated;
-            go_offline(presence, "It fell silent " + moment(machine.last_seen.value_or(time_now())) +
+            go_offline(presence, "It fell silent " + moment(store_, machine.last_seen.value_or(time_now())) +
                                      ": it lost its power or its network, or went to sleep, or its " +
                                      service_of(machine) + " died.");
             presence.away = seated;

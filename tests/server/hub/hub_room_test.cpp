@@ -4,6 +4,7 @@
 #include "played_machines.hpp"
 #include "tests/support/refusal/refusal.hpp"
 
+#include <QDateTime>
 #include <QTest>
 
 #include <atomic>
@@ -194,7 +195,13 @@ private slots:
 
     void an_offline_machine_and_a_refusing_device_say_why() {
         QVERIFY(!lab_->machine("pc-1").offline_reason);
+        admin().call(api::SetTimeZone{"Asia/Kathmandu"});
         pc(1).client.call(api::Heartbeat{.leaving = true});
+        const auto left = static_cast<qint64>(lab_->machine("pc-1").last_seen.value());
+        VERIFY_SAYS(lab_->machine("pc-1").offline_reason.value(),
+                    QDateTime::fromSecsSinceEpoch(left, Qt::OffsetFromUTC, 345 * 60)
+                        .toString("' at 'HH:mm' on 'd MMM")
+                        .toStdString());
         north_->heartbeat.devices[0].problem = "The sandbox\ncannot start.";
         north_->beat();
         QCOMPARE(lab_->device("north/gpu0").problem, "The sandbox cannot start.");
@@ -280,7 +287,7 @@ private slots:
         const api::Lab lab = admin().call(api::GetLab{});
         QCOMPARE(lab.machines.size(), 2U);
         QVERIFY(lab.devices.empty() && lab.assignments.empty() && lab.pools.at(0).devices.empty());
-        VERIFY_REFUSED(not_found, "no lab PC",
+        VERIFY_REFUSED(not_found, "no machine",
                        admin().call(api::Assign{.machine = pc_id(1), .pool = lab.pools[0].id}));
         admin().call(api::ArrangeSeats{{{pc_id(2), Seat{}}}});
         QCOMPARE(lab_->runs()[0].machine, "pc-1");
