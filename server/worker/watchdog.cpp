@@ -70,7 +70,10 @@ void Watchdog::watch() {
     }
     // Calls that arrived before the end, the program's last word among them, get time to be served.
     if (stop_.second.wait(POLLRDHUP, 1s) == 0) {
-        abandon_run({.outcome = Outcome::crashed});
+        abandon_run(peer_has_vanished(link_.socket())
+                        ? RunReport{.outcome = Outcome::lab_failure,
+                                    .detail = "The PC stopped answering: it lost its network or its power."}
+                        : RunReport{.outcome = Outcome::crashed});
     }
 }
 
