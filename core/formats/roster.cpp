@@ -4,6 +4,7 @@
 #include "core/formats/unicode.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <tuple>
 
 namespace warproom {
@@ -153,6 +154,26 @@ std::vector<RosterEntry> Roster::students() const {
         entries.push_back(row.student);
     }
     return entries;
+}
+
+std::string Roster::explain_refusal(std::string message) const {
+    // The hub's own advice, to send less at a time, would make each part drop the one before it.
+    if (message.starts_with("The request's body is larger")) {
+        return std::to_string(rows.size()) +
+               " students are more than the hub takes in one course, which is about 1,500. Divide them among "
+               "courses with different names. Nothing was changed.";
+    }
+    constexpr std::string_view entry = "Entry ";
+    for (std::size_t at = message.find(entry); at != std::string::npos; at = message.find(entry, at + 1)) {
+        std::size_t place = 0;
+        const char* start = message.data() + at;
+        const char* end = std::from_chars(start + entry.size(), message.data() + message.size(), place).ptr;
+        if (place >= 1 && place <= rows.size()) {
+            message.replace(at, static_cast<std::size_t>(end - start),
+                            "Row " + std::to_string(rows[place - 1].number));
+        }
+    }
+    return message;
 }
 
 Roster read_roster(std::string_view bytes) {

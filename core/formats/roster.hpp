@@ -25,6 +25,9 @@ struct Roster {
     std::vector<RowNote> warnings; ///< names that were read, but look damaged or incomplete
 
     std::vector<RosterEntry> students() const;
+    /// The hub's refusal of this roster in its owner's terms: the hub counts entries, but they see the file's
+    /// rows.
+    std::string explain_refusal(std::string message) const;
 };
 
 /// Reads a class list or a gradebook. Throws Failure (bad_input), naming the row, the cause and the remedy.

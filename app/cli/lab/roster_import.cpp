@@ -5,7 +5,6 @@
 #include "core/formats/unicode.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cstdio>
 #include <memory>
 
@@ -45,34 +44,12 @@ Roster load(const RosterImport& import) {
     }
 }
 
-/// The hub counts a roster's entries, but its owner sees the file's rows.
-std::string in_terms_of_rows(std::string message, const Roster& roster) {
-    constexpr std::string_view entry = "Entry ";
-    for (std::size_t at = message.find(entry); at != std::string::npos; at = message.find(entry, at + 1)) {
-        std::size_t place = 0;
-        const char* start = message.data() + at;
-        const char* end = std::from_chars(start + entry.size(), message.data() + message.size(), place).ptr;
-        if (place >= 1 && place <= roster.rows.size()) {
-            message.replace(at, static_cast<std::size_t>(end - start),
-                            "Row " + std::to_string(roster.rows[place - 1].number));
-        }
-    }
-    return message;
-}
-
 RosterChanges send(const RosterImport& import, const Roster& roster) {
     HubClient hub = open_lab().client();
     try {
         return hub.call(api::ImportRoster{import.course, roster.students(), import.dry_run});
     } catch (const Failure& failure) {
-        // The hub's own advice, to send less at a time, would make each part drop the one before it.
-        if (std::string_view(failure.what()).starts_with("The request's body is larger")) {
-            throw Failure(Cause::bad_input,
-                          file_name(import) + ": " + count_students(roster.rows.size()) +
-                              " are more than the hub takes in one course, which is about 1,500. Divide them "
-                              "among courses with different names. Nothing was changed.");
-        }
-        const std::string message = in_terms_of_rows(failure.what(), roster);
+        const std::string message = roster.explain_refusal(failure.what());
         throw Failure(failure.cause(),
                       message == failure.what() ? message : file_name(import) + ": " + message);
     }
