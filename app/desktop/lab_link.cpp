@@ -5,6 +5,8 @@ namespace {
 
 constexpr std::chrono::seconds retry_pause{2};
 constexpr std::chrono::milliseconds fetch_pause{100};
+/// The event that announces a changed course also announces every new reading of a device.
+constexpr std::chrono::seconds courses_pause{3};
 
 } // namespace
 
@@ -12,6 +14,13 @@ LabLink::LabLink(Home home, QObject* parent) : QObject(parent), home_(std::move(
     fetch_timer_.setSingleShot(true);
     fetch_timer_.setInterval(fetch_pause);
     connect(&fetch_timer_, &QTimer::timeout, this, &LabLink::fetch_changes);
+    courses_timer_.setSingleShot(true);
+    courses_timer_.setInterval(courses_pause);
+    connect(&courses_timer_, &QTimer::timeout, this, [this] {
+        courses_fetch_.wanted = true;
+        fetch_changes();
+    });
+    lab_age_.start();
     caller_ = std::jthread([this](const std::stop_token& stop) { serve_requests(stop); });
     watcher_ = std::jthread([this](const std::stop_token& stop) { keep_connected(stop); });
 }
@@ -65,6 +74,26 @@ void LabLink::note(api::Change change) {
     if (!fetch_timer_.isActive()) {
         fetch_timer_.start();
     }
+    if (change == api::Change::lab && !courses_timer_.isActive()) {
+        courses_timer_.start();
+    }
+}
+
+void LabLink::note_own_act() {
+    lab_fetch_.wanted = courses_fetch_.wanted = true;
+    fetch_changes();
+    emit acted();
+}
+
+void LabLink::keep_lab(api::Lab lab) {
+    lab_ = std::move(lab);
+    lab_age_.start();
+    // The pages are made for a role, so a new one needs a new connection.
+    const auto self = std::ranges::find(lab_.people, identity_.person.id, &Person::id);
+    if (self != lab_.people.end() && self->role != identity_.person.role) {
+        post_state(State::connecting);
+        retry();
+    }
 }
 
 template <class Request, class Keep>
@@ -88,13 +117,19 @@ void LabLink::fetch(Fetch& progress, Request request, Keep keep) {
 
 void LabLink::fetch_changes() {
     fetch(lab_fetch_, api::GetLab{}, [this](api::Lab reply) {
-        lab_ = std::move(reply);
+        keep_lab(std::move(reply));
         emit lab_changed();
     });
     fetch(runs_fetch_, api::ListRuns{.last = kept_runs}, [this](api::Runs reply) {
         runs_ = std::move(reply.runs);
         emit runs_changed();
     });
+    if (identity_.person.role != Role::student) {
+        fetch(courses_fetch_, api::ListCourses{}, [this](api::CourseList reply) {
+            courses_ = std::move(reply.courses);
+            emit courses_changed();
+        });
+    }
 }
 
 void LabLink::enqueue(QObject* receiver, OnFailure on_failure, std::function<Delivery()> work) {
@@ -200,14 +235,17 @@ void LabLink::connect_and_watch(bool may_start, const std::stop_token& stop) {
     api::Identity identity = client.call(api::WhoAmI{});
     api::Lab lab = client.call(api::GetLab{});
     api::Runs runs = client.call(api::ListRuns{.last = kept_runs});
+    const api::CourseList courses =
+        identity.person.role == Role::student ? api::CourseList{} : client.call(api::ListCourses{});
     {
         const std::scoped_lock lock(mutex_);
         access_ = access;
     }
-    post([this, hub = access->sign_in().hub, identity, lab, runs] {
+    post([this, hub = access->sign_in().hub, identity, lab, runs, courses] {
         hub_ = hub;
         identity_ = identity;
-        lab_ = lab;
+        keep_lab(lab);
+        courses_ = courses.courses;
         runs_ = runs.runs;
     });
     post_state(State::connected);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QElapsedTimer>
 #include <QObject>
 #include <QPointer>
 #include <QTimer>
@@ -47,6 +48,10 @@ public:
     const HubAddress& hub() const { return hub_; }
     const api::Lab& lab() const { return lab_; }
     const std::vector<Run>& runs() const { return runs_; }
+    /// Fetched for instructors and admins alone.
+    const std::vector<Course>& courses() const { return courses_; }
+    /// By the hub's clock, which may not be this machine's.
+    Timestamp now() const { return lab_.now + static_cast<double>(lab_age_.elapsed()) / 1000; }
 
     /// Tries at once, rather than at the next automatic attempt.
     void retry();
@@ -62,11 +67,28 @@ public:
              OnFailure on_failure = {}) {
         enqueue(receiver, std::move(on_failure),
                 [this, request = std::move(request), on_reply = std::move(on_reply)]() mutable -> Delivery {
-                    Connection& connection = current_connection();
-                    if constexpr (requires { request.voucher; }) {
-                        request.voucher = connection.access->voucher();
+                    return [on_reply, reply = call(request)]() mutable {
+                        if (on_reply) {
+                            on_reply(std::move(reply));
+                        }
+                    };
+                });
+    }
+
+    /// As `ask`, for requests that change the lab. They are sent in order, up to the first that is refused,
+    /// and `on_reply` gets the last answer. Then everything is fetched again, and `acted` is emitted.
+    template <class Request>
+    void change(std::vector<Request> requests, QObject* receiver,
+                std::function<void(typename Request::Reply)> on_reply = {}, OnFailure on_failure = {}) {
+        enqueue(receiver, std::move(on_failure),
+                [this, requests = std::move(requests), on_reply = std::move(on_reply)]() mutable -> Delivery {
+                    // Handled on the GUI thread, whose fetches then queue up behind these requests.
+                    post([this] { note_own_act(); });
+                    typename Request::Reply reply;
+                    for (Request& request : requests) {
+                        reply = call(request);
                     }
-                    return [on_reply, reply = connection.client.call(request)]() mutable {
+                    return [on_reply, reply]() mutable {
                         if (on_reply) {
                             on_reply(std::move(reply));
                         }
@@ -78,10 +100,14 @@ signals:
     void state_changed();
     void lab_changed();
     void runs_changed();
+    void courses_changed();
+    void acted();
     void utilisation_changed();
     void refused(const QString& message);
 
 private:
+    static constexpr std::chrono::seconds usual_patience{10};
+
     using Delivery = std::function<void()>;
     struct Connection {
         std::shared_ptr<const LabAccess> access;
@@ -94,6 +120,8 @@ private:
     };
 
     void note(api::Change change);
+    void note_own_act();
+    void keep_lab(api::Lab lab);
     void fetch_changes();
     template <class Request, class Keep>
     void fetch(Fetch& progress, Request request, Keep keep);
@@ -105,6 +133,16 @@ private:
     // On the calling thread.
     void serve_requests(const std::stop_token& stop);
     Connection& current_connection();
+    template <class Request>
+    typename Request::Reply call(Request& request) {
+        Connection& connection = current_connection();
+        if constexpr (requires { request.voucher; }) {
+            request.voucher = connection.access->voucher();
+        }
+        constexpr bool hashes = requires { request.password; };
+        connection.client.set_patience(hashes ? password_patience : usual_patience);
+        return connection.client.call(request);
+    }
 
     // On the watching thread.
     void keep_connected(const std::stop_token& stop);
@@ -117,9 +155,13 @@ private:
     HubAddress hub_;
     api::Lab lab_;
     std::vector<Run> runs_;
+    std::vector<Course> courses_;
+    QElapsedTimer lab_age_;
     Fetch lab_fetch_;
     Fetch runs_fetch_;
+    Fetch courses_fetch_;
     QTimer fetch_timer_;
+    QTimer courses_timer_;
 
     std::optional<Connection> connection_; ///< the calling thread's
 

@@ -1,6 +1,8 @@
 #include "app/desktop/main_window.hpp"
 
 #include "app/desktop/demos/demos_page.hpp"
+#include "app/desktop/manage/manage_page.hpp"
+#include "app/desktop/own_controls.hpp"
 #include "app/desktop/pages/entrance.hpp"
 #include "app/desktop/pages/home_page.hpp"
 #include "app/desktop/pages/lab_page.hpp"
@@ -8,6 +10,7 @@
 #include "app/desktop/pages/usage_page.hpp"
 #include "app/desktop/widgets/rail.hpp"
 
+#include <QDialog>
 #include <QScreen>
 #include <QShortcut>
 #include <QStackedLayout>
@@ -20,12 +23,12 @@ struct PageEntry {
     const char* icon;
     const char* title;
     Role least_role; ///< an admin may do what an instructor may, and an instructor what a student may
-    Page* (*make)(LabLink&);
+    QWidget* (*make)(LabLink&);
     bool (*is_offered)() = nullptr; ///< null for always
 };
 
 template <class Kind>
-Page* make(LabLink& link) {
+QWidget* make(LabLink& link) {
     return new Kind(link);
 }
 
@@ -37,6 +40,7 @@ constexpr std::array page_entries{
     PageEntry{"demos", "demos", QT_TRANSLATE_NOOP("Pages", "Demos"), Role::student, make<DemosPage>,
               DemosPage::has_tabs},
     PageEntry{"usage", "usage", QT_TRANSLATE_NOOP("Pages", "Usage"), Role::student, make<UsagePage>},
+    PageEntry{"manage", "manage", QT_TRANSLATE_NOOP("Pages", "Manage"), Role::instructor, make<ManagePage>},
 };
 
 static_assert(Role::admin < Role::instructor && Role::instructor < Role::student);
@@ -63,6 +67,7 @@ MainWindow::MainWindow(const Home& home) : link_(home) {
     row->addLayout(column, 1);
     column->addWidget(away_);
     column->addWidget(refusal_);
+    column->addWidget((new OwnControls(link_, *rail_, this))->banner());
     column->addLayout(stack_, 1);
     stack_->addWidget(entrance_);
     resize(QSize(1366, 768).boundedTo(screen()->availableSize()));
@@ -70,6 +75,11 @@ MainWindow::MainWindow(const Home& home) : link_(home) {
 
     connect(&link_, &LabLink::state_changed, this, &MainWindow::show_state);
     connect(&link_, &LabLink::refused, refusal_, &Banner::show_message);
+    connect(&link_, &LabLink::lab_changed, this, [this] {
+        const int hands =
+            link_.identity().person.role == Role::student ? 0 : static_cast<int>(link_.lab().hands.size());
+        rail_->show_count("go_lab", hands, tr("Raised hands: %1").arg(hands));
+    });
     connect(retry_, &QPushButton::clicked, &link_, &LabLink::retry);
     connect(rail_, &Rail::sign_out_chosen, &link_, &LabLink::sign_out);
     connect(dismiss, &QPushButton::clicked, refusal_, &QWidget::hide);
@@ -131,7 +141,7 @@ void MainWindow::make_pages() {
         }
     }
     // After all the rail's entries, so that Tab goes through the rail and then the page.
-    for (Page* page : pages_) {
+    for (QWidget* page : pages_) {
         stack_->addWidget(page);
     }
     rail_->show_person(person, !link_.identity().embedded);
@@ -140,6 +150,10 @@ void MainWindow::make_pages() {
 
 void MainWindow::remove_pages() {
     stack_->setCurrentWidget(entrance_);
+    // What one person left open is not for the next.
+    for (QDialog* dialog : findChildren<QDialog*>()) {
+        dialog->reject();
+    }
     qDeleteAll(std::exchange(pages_, {}));
     pages_owner_.clear();
     rail_->clear_entries();

@@ -11,7 +11,6 @@ namespace warproom::desktop {
 
 class Banner;
 class Entrance;
-class Page;
 class Rail;
 
 /// The application's one window. Making it applies the remembered theme and starts connecting to the lab.
@@ -36,7 +35,7 @@ private:
     Banner* refusal_;
     Entrance* entrance_;
     QStackedLayout* stack_;
-    std::vector<Page*> pages_;
+    std::vector<QWidget*> pages_;
     std::string pages_owner_; ///< the hub, person and role for which they were made
 };
 

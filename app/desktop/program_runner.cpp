@@ -46,6 +46,9 @@ std::vector<std::string> command_line(const RunRequest& request) {
     constexpr std::array devices{"auto", "gpu", "cpu"};
     std::vector<std::string> words{"run", "--device", devices.at(static_cast<std::size_t>(request.device)),
                                    local(QFileInfo(request.file).absoluteFilePath()), "--"};
+    if (request.exclusive) {
+        words.insert(words.begin() + 1, "--exclusive");
+    }
     std::ranges::transform(request.arguments, std::back_inserter(words), local);
     return words;
 }

@@ -24,6 +24,7 @@ struct RunRequest {
     QString file;
     DevicePreference device = DevicePreference::automatic;
     QStringList arguments;
+    bool exclusive = false;
 };
 
 /// One `warproom run` at a time, as a child process.

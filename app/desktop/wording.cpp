@@ -1,5 +1,6 @@
 #include "app/desktop/wording.hpp"
 
+#include <QCollator>
 #include <QDateTime>
 #include <QLocale>
 
@@ -74,6 +75,12 @@ Status Wording::state(const Device& device) {
     if (!device.online) {
         return {tr("Offline"), "ring", Tone::neutral};
     }
+    if (device.problem) {
+        return {tr("Problem"), "warning", Tone::bad};
+    }
+    if (device.draining) {
+        return {device.running > 0 ? tr("Draining") : tr("Drained"), "stop", Tone::warning};
+    }
     return device.running > 0 ? Status{tr("%1 running").arg(device.running), "play", Tone::accent}
                               : Status{tr("Ready"), "dot", Tone::good};
 }
@@ -88,6 +95,101 @@ QString Wording::grant(const api::Lab& lab, const Assignment& assignment) {
     }
     const Device* device = assignment.device ? find_by_id(lab.devices, *assignment.device) : nullptr;
     return device != nullptr ? text(device->label) : unknown();
+}
+
+QString Wording::span(double seconds) {
+    const qint64 whole = std::max<qint64>(qRound64(seconds), 1);
+    if (whole < 60) {
+        return tr("%1 s").arg(whole);
+    }
+    const qint64 minutes = (whole + 30) / 60;
+    return minutes < 60 ? tr("%1 min").arg(minutes) : tr("%1 h %2 min").arg(minutes / 60).arg(minutes % 60);
+}
+
+QString Wording::wait(const QueuedRun& run) {
+    return run.wait_s ? tr("Place %1, about %2 to wait").arg(run.place).arg(span(*run.wait_s))
+                      : tr("Place %1 in the queue").arg(run.place);
+}
+
+QString Wording::person(const Person& person) {
+    return person.name.empty() || person.name == person.login
+               ? text(person.login)
+               : tr("%1 (%2)").arg(text(person.name), text(person.login));
+}
+
+QString Wording::some_of(const QStringList& names) {
+    constexpr qsizetype most = 6;
+    return names.size() <= most
+               ? names.join(", ")
+               : tr("%1 and %2 more")
+                     .arg(names.first(most - 1).join(", "), QString::number(names.size() - most + 1));
+}
+
+QString Wording::logins(const std::vector<Person>& people) {
+    QStringList names;
+    for (const Person& each : people) {
+        names << text(each.login);
+    }
+    return some_of(names);
+}
+
+QString Wording::group(const Course& course, const std::optional<std::string>& section) {
+    return section ? tr("%1, %2").arg(text(course.name), text(*section)) : text(course.name);
+}
+
+QStringList Wording::sections(const Course& course) {
+    QStringList names;
+    for (const Student& student : course.students) {
+        if (student.section) {
+            names << text(*student.section);
+        }
+    }
+    names.removeDuplicates();
+    std::sort(names.begin(), names.end(), comes_before);
+    return names;
+}
+
+QString Wording::devices(const api::Lab& lab, const Pool& pool) {
+    QStringList labels;
+    for (const DeviceId id : pool.devices) {
+        if (const Device* device = find_by_id(lab.devices, id)) {
+            labels << text(device->label);
+        }
+    }
+    return labels.isEmpty() ? tr("No devices") : labels.join(", ");
+}
+
+QString Wording::why_offline(const Machine& machine) {
+    if (machine.offline_reason) {
+        return text(*machine.offline_reason);
+    }
+    return machine.last_seen ? tr("Last seen %1").arg(moment(*machine.last_seen)) : QString();
+}
+
+QString Wording::time_of_day(int minute) {
+    return QString::asprintf("%02d:%02d", minute / 60, minute % 60);
+}
+
+QString Wording::weekly(const WeeklyTime& time) {
+    return tr("%1 %2–%3")
+        .arg(QLocale().dayName(time.weekday, QLocale::ShortFormat), time_of_day(time.from_minute),
+             time_of_day(time.to_minute));
+}
+
+QString plain_entry(QString plain) {
+    return plain.replace('&', "&&");
+}
+
+bool comes_before(const QString& one, const QString& other) {
+    static const QCollator order = [] {
+        QCollator collator;
+        if (collator.locale() == QLocale::c()) {
+            collator.setLocale(QLocale::English); // the C locale compares digits one by one
+        }
+        collator.setNumericMode(true);
+        return collator;
+    }();
+    return order(one, other);
 }
 
 QString plain_tooltip(const QString& plain) {

@@ -13,7 +13,6 @@ using namespace warproom;
 using namespace warproom::desktop;
 using namespace std::chrono_literals;
 
-#define AWAIT(condition) QVERIFY2(WindowDriver::eventually([&] { return (condition); }), #condition)
 #define VERIFY_SAYS(words, part) QVERIFY2(text(words).contains(part), (words).c_str())
 
 namespace {

@@ -15,20 +15,6 @@ std::optional<Id> read_id(const QMimeData& data, const char* type) {
     return valid ? std::optional(Id{id}) : std::nullopt;
 }
 
-Grant read_grant(const QMimeData& data) {
-    return {read_id<PoolId>(data, pool_type), read_id<DeviceId>(data, device_type)};
-}
-
-const Assignment* assignment_of_seated(const api::Lab& lab, const Machine& pc) {
-    for (const Assignment& assignment : lab.assignments) {
-        const Person* person = assignment.person ? find_by_id(lab.people, *assignment.person) : nullptr;
-        if (person != nullptr && person->login == pc.seated) {
-            return &assignment;
-        }
-    }
-    return nullptr;
-}
-
 } // namespace
 
 std::unique_ptr<QMimeData> to_mime_data(const Grant& grant) {
@@ -38,59 +24,35 @@ std::unique_ptr<QMimeData> to_mime_data(const Grant& grant) {
     return data;
 }
 
-const Assignment* assignment_of(const api::Lab& lab, MachineId machine) {
-    const auto found = std::ranges::find(lab.assignments, std::optional(machine), &Assignment::machine);
-    return found == lab.assignments.end() ? nullptr : &*found;
+std::optional<Grant> from_mime_data(const QMimeData* data) {
+    if (data == nullptr) {
+        return std::nullopt;
+    }
+    const Grant grant{read_id<PoolId>(*data, pool_type), read_id<DeviceId>(*data, device_type)};
+    return grant.pool.has_value() != grant.device.has_value() ? std::optional(grant) : std::nullopt;
 }
 
 PcModel::PcModel(QObject* parent)
-    : RecordModel({{tr("PC")}, {tr("State")}, {tr("Seated")}, {tr("Assigned")}}, parent) {}
+    : RecordModel({{tr("PC")}, {tr("State")}, {tr("Seated")}, {tr("Details")}, {tr("Assigned")}}, parent) {}
 
-void PcModel::set_lab(const api::Lab& lab) {
+void PcModel::set_desks(const std::vector<Desk>& desks) {
+    const Cell nobody{.text = tr("Nobody"), .faint = true};
+    const QString where = tr("%1, at %2");
     std::vector<Row> rows;
-    for (const Machine& pc : lab.machines) {
-        if (pc.kind == MachineKind::pc) {
-            const QString where = tr("%1, at %2").arg(text(pc.name), text(pc.address));
-            rows.push_back({number(pc.id),
-                            {{.text = text(pc.name), .icon = "pc", .tooltip = where},
-                             state_cell(lab, pc),
-                             optional_cell(pc.seated, tr("Nobody")),
-                             assigned_cell(lab, pc)}});
-        }
+    rows.reserve(desks.size());
+    for (const Desk& desk : desks) {
+        const Cell person{.text = desk.login,
+                          .icon = desk.hand ? "hand" : "",
+                          .tooltip = desk.hand ? desk.description() : desk.person,
+                          .keywords = desk.person};
+        rows.push_back({number(desk.id),
+                        {{.text = desk.name, .icon = "pc", .tooltip = where.arg(desk.name, desk.address)},
+                         badge_cell(desk.status, desk.detail),
+                         desk.login.isEmpty() ? nobody : person,
+                         {desk.detail},
+                         desk.assigned}});
     }
     set_rows(std::move(rows));
-}
-
-RecordModel::Cell PcModel::state_cell(const api::Lab& lab, const Machine& pc) {
-    if (!pc.online) {
-        return badge_cell({tr("Offline"), "ring", Tone::neutral},
-                          pc.last_seen ? tr("Last seen %1").arg(Wording::moment(*pc.last_seen)) : QString());
-    }
-    const auto run = std::ranges::find(lab.running, std::optional(pc.name), &Run::machine);
-    if (run != lab.running.end()) {
-        return badge_cell({tr("Running"), "play", Tone::accent}, tr("Running %1").arg(text(run->program)));
-    }
-    return badge_cell({tr("Online"), "dot", Tone::good});
-}
-
-RecordModel::Cell PcModel::assigned_cell(const api::Lab& lab, const Machine& pc) {
-    const Assignment* assignment = assignment_of(lab, pc.id);
-    if (const Assignment* own = assignment == nullptr ? assignment_of_seated(lab, pc) : nullptr) {
-        return {.text = Wording::grant(lab, *own),
-                .icon = "person",
-                .faint = true,
-                .tooltip =
-                    tr("This PC is not assigned, so the assignment of %1 counts.").arg(text(*pc.seated))};
-    }
-    if (assignment == nullptr) {
-        return {.text = tr("Not assigned"),
-                .faint = true,
-                .tooltip = tr("Only a person with an assignment of their own can run programs here.")};
-    }
-    const Device* device = assignment->device ? find_by_id(lab.devices, *assignment->device) : nullptr;
-    const char* device_icon =
-        device != nullptr && device->description.kind == DeviceKind::cpu ? "cpu" : "gpu";
-    return {.text = Wording::grant(lab, *assignment), .icon = assignment->pool ? "pool" : device_icon};
 }
 
 Qt::ItemFlags PcModel::flags(const QModelIndex& index) const {
@@ -103,8 +65,7 @@ QStringList PcModel::mimeTypes() const {
 
 bool PcModel::canDropMimeData(const QMimeData* data, Qt::DropAction /*action*/, int /*row*/, int /*column*/,
                               const QModelIndex& parent) const {
-    const Grant grant = data != nullptr ? read_grant(*data) : Grant{};
-    return parent.isValid() && grant.pool.has_value() != grant.device.has_value();
+    return parent.isValid() && from_mime_data(data);
 }
 
 bool PcModel::dropMimeData(const QMimeData* data, Qt::DropAction action, int row, int column,
@@ -112,7 +73,7 @@ bool PcModel::dropMimeData(const QMimeData* data, Qt::DropAction action, int row
     if (!canDropMimeData(data, action, row, column, parent)) {
         return false;
     }
-    emit dropped(parent.data(id_role).toLongLong(), read_grant(*data));
+    emit dropped(parent.data(id_role).toLongLong(), *from_mime_data(data));
     return true;
 }
 

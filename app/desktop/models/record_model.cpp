@@ -25,7 +25,8 @@ QVariant RecordModel::data(const QModelIndex& index, int role) const {
     case Qt::DisplayRole:
         return cell.text;
     case Qt::ToolTipRole:
-        return plain_tooltip(cell.tooltip.isEmpty() ? cell.text : cell.tooltip);
+        return cell.text.isEmpty() ? QString()
+                                   : plain_tooltip(cell.tooltip.isEmpty() ? cell.text : cell.tooltip);
     case Qt::DecorationRole:
         return cell.icon.isEmpty() || cell.badge ? QVariant() : themed_icon(cell.icon);
     case Qt::TextAlignmentRole:
@@ -38,6 +39,8 @@ QVariant RecordModel::data(const QModelIndex& index, int role) const {
         return cell.badge ? QVariant::fromValue(Status{cell.text, cell.icon, *cell.badge}) : QVariant();
     case faint_role:
         return cell.faint;
+    case filter_role:
+        return cell.keywords.isEmpty() ? cell.text : cell.keywords;
     default:
         return {};
     }
@@ -89,6 +92,14 @@ RecordModel::Cell RecordModel::badge_cell(const Status& status, const QString& t
 RecordModel::Cell RecordModel::optional_cell(const std::optional<std::string>& value,
                                              const QString& when_empty) {
     return {.text = value ? text(*value) : when_empty, .faint = !value};
+}
+
+RecordModel::Cell RecordModel::number_cell(std::int64_t count) {
+    return {QString::number(count), static_cast<qlonglong>(count)};
+}
+
+RecordModel::Cell RecordModel::moment_cell(Timestamp time) {
+    return {Wording::moment(time), time};
 }
 
 } // namespace warproom::desktop

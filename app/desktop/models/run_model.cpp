@@ -46,8 +46,8 @@ void RunModel::set_runs(const std::vector<Run>& runs) {
                                    ? tr("Exit status %1").arg(*report.exit_code)
                                    : text(report.detail);
         rows.push_back({id,
-                        {{QString::number(id), id},
-                         {Wording::moment(record.started), record.started},
+                        {number_cell(id),
+                         moment_cell(record.started),
                          {text(record.person)},
                          optional_cell(record.machine, Wording::unknown()),
                          {text(record.program)},

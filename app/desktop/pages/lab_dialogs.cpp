@@ -8,67 +8,55 @@
 #include <QListWidget>
 #include <QMenu>
 #include <QPlainTextEdit>
+#include <QSpinBox>
 
 namespace warproom::desktop {
 namespace {
 
-QListWidget* make_device_list(const api::Lab& lab, const Pool* pool) {
-    auto* list = new QListWidget;
-    list->setObjectName("devices");
-    list->setAccessibleName(LabDialogs::tr("Devices"));
-    list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    for (const Device& device : lab.devices) {
-        auto* item = new QListWidgetItem(text(device.label + "  ·  " + device.description.name), list);
-        item->setSizeHint({0, list->fontMetrics().height() + 18});
-        item->setData(Qt::UserRole, static_cast<qlonglong>(number(device.id)));
-        const bool member = pool != nullptr && std::ranges::count(pool->devices, device.id) > 0;
-        item->setCheckState(member ? Qt::Checked : Qt::Unchecked);
-    }
-    return list;
+/// A limit in whole `unit`s, where 0 stands for none. One that is not touched keeps its exact value.
+template <class Value>
+std::function<std::optional<Value>()> add_limit(Dialog& dialog, QBoxLayout* row, const QString& caption,
+                                                const char* name, std::optional<Value> limit, Value unit,
+                                                const QString& none) {
+    constexpr double most = 10'000'000;
+    const int shown = limit ? qRound(std::clamp(static_cast<double>(*limit) / unit, 1.0, most)) : 0;
+    QSpinBox* field = dialog.add_number(caption, name, shown, 0, most, row);
+    field->setSpecialValueText(none);
+    return [=] {
+        const int value = field->value();
+        return value == shown ? limit : value > 0 ? std::optional<Value>(value * unit) : std::nullopt;
+    };
 }
 
-std::vector<DeviceId> ticked_devices(const QListWidget& list) {
-    std::vector<DeviceId> devices;
-    for (int row = 0; row < list.count(); ++row) {
-        if (list.item(row)->checkState() == Qt::Checked) {
-            devices.push_back(DeviceId{list.item(row)->data(Qt::UserRole).toLongLong()});
-        }
-    }
-    return devices;
-}
-
-/// Closes the dialog when the hub agrees. When it refuses, what was typed stays.
-template <class Request>
-void submit(LabLink& link, const Request& request, Dialog* dialog) {
-    link.ask(
-        request, dialog, [dialog](const typename Request::Reply&) { dialog->accept(); },
-        [dialog](const Failure& failure) { dialog->show_error(failure.what()); });
-}
-
-QPushButton* make_remove_button(LabLink& link, PoolId pool, Dialog* dialog) {
-    QPushButton* remove = make_button(LabDialogs::tr("Remove pool"), "remove");
-    QObject::connect(
-        remove, &QPushButton::clicked, dialog, [&link, pool, dialog, remove, warned = false]() mutable {
-            const auto uses =
-                std::ranges::count(link.lab().assignments, std::optional(pool), &Assignment::pool);
-            if (uses > 0 && !std::exchange(warned, true)) {
-                dialog->show_error(
-                    LabDialogs::tr("Removing this pool also ends the assignments to it (%1).").arg(uses));
-                remove->setText(LabDialogs::tr("Remove anyway"));
-                return;
-            }
-            submit(link, api::RemovePool{pool}, dialog);
-        });
-    return remove;
+std::function<PoolRules()> add_rules(Dialog& dialog, const PoolRules& rules) {
+    using Words = LabDialogs;
+    QHBoxLayout* row = dialog.add_row();
+    const QSpinBox* at_once = dialog.add_number(Words::tr("Runs at once per device"), "runs_at_once",
+                                                rules.runs_at_once, 1, 256, row);
+    const QSpinBox* each = dialog.add_number(Words::tr("Runs per person"), "runs_per_person",
+                                             rules.runs_per_person, 1, 256, row);
+    const auto memory =
+        add_limit(dialog, row, Words::tr("Memory per run (MiB)"), "memory", rules.limits.memory_bytes,
+                  std::uint64_t{1} << 20, Words::tr("An equal share"));
+    row = dialog.add_row();
+    const QString none = Words::tr("No limit");
+    const auto run =
+        add_limit(dialog, row, Words::tr("Time per run (s)"), "run_s", rules.limits.run_s, 1.0, none);
+    const auto kernel = add_limit(dialog, row, Words::tr("Time per kernel (s)"), "kernel_s",
+                                  rules.limits.kernel_s, 1.0, none);
+    const auto idle =
+        add_limit(dialog, row, Words::tr("Idle time (s)"), "idle_s", rules.limits.idle_s, 1.0, none);
+    dialog.add_note(
+        Words::tr("Type 0 for no time limit, or for an equal share of the memory for each slot."));
+    return [=] { return PoolRules{at_once->value(), each->value(), {memory(), run(), kernel(), idle()}}; };
 }
 
 } // namespace
 
 void LabDialogs::offer_grants(QMenu& menu, const api::Lab& lab,
                               const std::function<void(const Grant&)>& on_choice) {
-    const auto offer = [&](const QString& icon, QString name, const Grant& grant) {
-        // A lone ampersand would mark a shortcut key.
-        menu.addAction(themed_icon(icon), name.replace('&', "&&"), &menu, [=] { on_choice(grant); });
+    const auto offer = [&](const QString& icon, const QString& name, const Grant& grant) {
+        menu.addAction(themed_icon(icon), plain_entry(name), &menu, [=] { on_choice(grant); });
     };
     for (const Pool& pool : lab.pools) {
         offer("pool", Wording::grant(lab, {.pool = pool.id}), {.pool = pool.id});
@@ -85,44 +73,56 @@ void LabDialogs::edit_pool(LabLink& link, std::optional<PoolId> id, QWidget* par
     const bool is_new = pool == nullptr;
     auto* dialog =
         new Dialog(is_new ? tr("New pool") : tr("Pool %1").arg(text(pool->name)), "pool_dialog", parent);
-    auto* name = new QLineEdit(is_new ? QString() : text(pool->name), dialog);
-    name->setObjectName("name");
-    name->setAccessibleName(tr("Name"));
-    name->setPlaceholderText(tr("Such as lab-a"));
-    name->setVisible(is_new);
-    if (is_new) {
-        dialog->body().addWidget(make_label(tr("Name"), "caption"));
-        dialog->body().addWidget(name);
+    const std::string old_name = is_new ? "" : pool->name;
+    const QLineEdit* name = is_new ? dialog->add_text(tr("Name"), "name", {}, tr("Such as lab-a")) : nullptr;
+    std::vector<Dialog::Tick> ticks;
+    for (const Device& device : link.lab().devices) {
+        ticks.push_back({text(device.label + "  ·  " + device.description.name), number(device.id),
+                         !is_new && std::ranges::count(pool->devices, device.id) > 0});
     }
-    QListWidget* devices = make_device_list(link.lab(), pool);
-    dialog->body().addWidget(make_label(tr("Devices"), "caption"));
-    dialog->body().addWidget(devices);
+    const QListWidget* devices = dialog->add_ticks(tr("Devices"), "devices", ticks);
+    const auto rules = add_rules(*dialog, is_new ? PoolRules{} : pool->rules);
 
     if (!is_new) {
-        dialog->buttons().insertWidget(0, make_remove_button(link, pool->id, dialog));
+        QPushButton* remove = make_button(tr("Remove pool…"), "remove");
+        dialog->buttons().insertWidget(0, remove);
+        QObject::connect(remove, &QPushButton::clicked, dialog, [&link, id, dialog, parent] {
+            dialog->reject();
+            remove_pool(link, *id, parent);
+        });
     }
-    dialog->add_close_button(tr("Cancel"));
-    QPushButton* save = make_button(is_new ? tr("Make pool") : tr("Save"), "save", "primary");
-    dialog->buttons().addWidget(save);
-    save->setDefault(true);
-    QObject::connect(save, &QPushButton::clicked, dialog, [&link, dialog, name, devices, is_new] {
-        const api::SavePool request{name->text().trimmed().toStdString(), ticked_devices(*devices)};
+    dialog->open_with(is_new ? tr("Make pool") : tr("Save"), [&link, dialog, name, old_name, devices, rules] {
+        api::SavePool request{name != nullptr ? typed(*name) : old_name, {}, rules()};
+        for (const qlonglong device : Dialog::ticked_ids(*devices)) {
+            request.devices.push_back(DeviceId{device});
+        }
         const auto same_name = [&](const Pool& other) {
             return text(other.name).compare(text(request.name), Qt::CaseInsensitive) == 0;
         };
         if (request.name.empty()) {
             dialog->show_error(tr("Give the pool a name."));
-        } else if (is_new && std::ranges::any_of(link.lab().pools, same_name)) {
+        } else if (name != nullptr && std::ranges::any_of(link.lab().pools, same_name)) {
             // The hub would take this for a change to that pool.
             dialog->show_error(
                 tr("There is already a pool of this name. Choose another, or edit that pool."));
         } else if (request.devices.empty()) {
             dialog->show_error(tr("Tick at least one device."));
         } else {
-            submit(link, request, dialog);
+            dialog->submit(link, request);
         }
     });
-    dialog->open();
+}
+
+void LabDialogs::remove_pool(LabLink& link, PoolId id, QWidget* parent) {
+    if (const Pool* pool = find_by_id(link.lab().pools, id)) {
+        const auto uses = std::ranges::count(link.lab().assignments, std::optional(id), &Assignment::pool);
+        Dialog::confirm(parent, tr("Remove pool %1?").arg(text(pool->name)),
+                        tr("Its rules are lost, and it ends the assignments and reservations of it (%1). Its "
+                           "devices stay in the lab.")
+                            .arg(uses),
+                        tr("Remove"),
+                        [&link, id](Dialog& dialog) { dialog.submit(link, api::RemovePool{id}); });
+    }
 }
 
 void LabDialogs::show_join_code(LabLink& link, MachineKind kind, QWidget* parent) {
@@ -139,6 +139,20 @@ void LabDialogs::show_join_code(LabLink& link, MachineKind kind, QWidget* parent
         return;
     }
 
+    const auto fill = show_command(
+        *dialog, is_server ? tr("Run this on the server that has the GPUs.") : tr("Run this on each lab PC."),
+        tr("Whoever has this join code can add a machine to the lab, so keep it from students. It is shown "
+           "only now."));
+    const auto on_code = [=](const api::Code& reply) {
+        fill(QString("warproom %1 --join %2").arg(is_server ? "node" : "agent", text(reply.code)));
+    };
+    link.change(std::vector{api::MakeJoinCode{kind}}, dialog, on_code,
+                [dialog](const Failure& failure) { dialog->show_error(failure.what()); });
+    dialog->open();
+}
+
+std::function<void(const QString&)> LabDialogs::show_command(Dialog& dialog, const QString& advice,
+                                                             const QString& warning) {
     auto* command = new QPlainTextEdit;
     command->setObjectName("command");
     command->setAccessibleName(tr("Command"));
@@ -146,29 +160,23 @@ void LabDialogs::show_join_code(LabLink& link, MachineKind kind, QWidget* parent
     command->setTabChangesFocus(true);
     command->setWordWrapMode(QTextOption::WrapAnywhere);
     command->setFixedHeight(96);
-    command->setPlaceholderText(tr("Asking the hub for a join code…"));
-    dialog->body().addWidget(make_paragraph(
-        is_server ? tr("Run this on the server that has the GPUs.") : tr("Run this on each lab PC."), ""));
-    dialog->body().addWidget(command);
-    dialog->body().addWidget(make_paragraph(
-        tr("Whoever has this join code can add a machine to the lab, so keep it from students."), "caption"));
+    command->setPlaceholderText(tr("Asking the hub for a code…"));
+    dialog.body().addWidget(make_paragraph(advice, ""));
+    dialog.body().addWidget(command);
+    dialog.add_note(warning);
     QPushButton* copy = make_button(tr("Copy"), "copy", "primary", "copy");
     copy->setEnabled(false);
-    dialog->buttons().addWidget(copy);
-    QObject::connect(copy, &QPushButton::clicked, dialog, [command, copy] {
+    dialog.buttons().addWidget(copy);
+    QObject::connect(copy, &QPushButton::clicked, &dialog, [command, copy] {
         QGuiApplication::clipboard()->setText(command->toPlainText());
         copy->setText(tr("Copied"));
         copy->setIcon(themed_icon("tick", Tone::on_fill));
     });
-    const auto on_code = [=](const api::Code& reply) {
-        command->setPlainText(
-            QString("warproom %1 --join %2").arg(is_server ? "node" : "agent", text(reply.code)));
+    return [command, copy](const QString& words) {
+        command->setPlainText(words);
         copy->setEnabled(true);
         copy->setFocus();
     };
-    link.ask(api::MakeJoinCode{kind}, dialog, on_code,
-             [dialog](const Failure& failure) { dialog->show_error(failure.what()); });
-    dialog->open();
 }
 
 } // namespace warproom::desktop

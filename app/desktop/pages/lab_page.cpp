@@ -1,21 +1,18 @@
 #include "app/desktop/pages/lab_page.hpp"
 
 #include "app/desktop/pages/lab_dialogs.hpp"
-#include "app/desktop/widgets/record_table.hpp"
+#include "app/desktop/room/hands_card.hpp"
+#include "app/desktop/room/room_actions.hpp"
 #include "app/desktop/widgets/tiles.hpp"
-
-#include <QHeaderView>
-#include <QMenu>
-#include <QStackedLayout>
 
 namespace warproom::desktop {
 
-LabPage::LabPage(LabLink& link) : Page(link, tr("Lab"), {}), pcs_(new PcModel(this)) {
+LabPage::LabPage(LabLink& link) : Page(link, tr("Lab"), {}), room_(new RoomView(role())) {
     auto* servers = new Card(tr("GPU servers"));
     auto* pools = new Card(tr("Pools"));
     servers->body().addLayout(servers_);
     pools->body().addLayout(pools_);
-    if (may_administer()) {
+    if (is_admin()) {
         actions().addWidget(make_join_button(tr("Add a GPU server"), "add_server", MachineKind::server));
         actions().addWidget(make_join_button(tr("Add lab PCs"), "add_pc", MachineKind::pc));
         QPushButton* new_pool = make_button(tr("New pool"), "new_pool", "quiet", "plus");
@@ -24,16 +21,33 @@ LabPage::LabPage(LabLink& link) : Page(link, tr("Lab"), {}), pcs_(new PcModel(th
         pools->header().addWidget(new_pool);
     }
     auto* supply = make_column(space::large);
+    if (may_assign()) {
+        auto* acts = new RoomActions(link, *room_);
+        add_action(make_button(tr("Message the room"), "message_room", "", "message"),
+                   [acts] { acts->write_message({}); });
+        hands_ = new HandsCard(link, [this](MachineId pc) { room_->show_pc(pc); });
+        supply->addWidget(hands_);
+    }
     supply->addWidget(servers);
     supply->addWidget(pools, 1);
     QWidget* left = make_scrolling(supply);
-    left->setFixedWidth(430);
+    left->setFixedWidth(400);
 
     auto* columns = make_row(space::large);
     columns->addWidget(left);
-    columns->addWidget(make_pc_card(), 1);
+    columns->addWidget(room_, 1);
     body().addLayout(columns, 1);
+    setFocusProxy(room_);
     refresh_on(&LabLink::lab_changed);
+
+    // A hand's wait grows with or without news.
+    auto* clock = new QTimer(this);
+    connect(clock, &QTimer::timeout, this, [this] {
+        if (hands_ != nullptr && hands_->isVisible()) {
+            hands_->refresh();
+        }
+    });
+    clock->start(std::chrono::seconds(5));
 }
 
 QPushButton* LabPage::make_join_button(const QString& words, const char* name, MachineKind kind) {
@@ -41,59 +55,6 @@ QPushButton* LabPage::make_join_button(const QString& words, const char* name, M
     connect(button, &QPushButton::clicked, this,
             [this, kind] { LabDialogs::show_join_code(link(), kind, this); });
     return button;
-}
-
-QWidget* LabPage::make_pc_card() {
-    auto* card = new Card(tr("Lab PCs"));
-    card->body().setSpacing(space::small);
-    table_ =
-        new RecordTable(*pcs_, "pcs", {PcModel::name, PcModel::state, PcModel::seated, PcModel::assigned});
-    table_->setAccessibleName(tr("Lab PCs"));
-    table_->sortByColumn(PcModel::name, Qt::AscendingOrder);
-    table_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 26);
-    pc_stack_ = new QStackedLayout;
-    card->body().addLayout(pc_stack_, 1);
-    pc_stack_->addWidget(new EmptyState("pc", tr("No lab PCs yet"),
-                                        may_administer()
-                                            ? tr("“Add lab PCs” gives the command that enrols one.")
-                                            : tr("They appear here once an admin has enrolled them.")));
-    pc_stack_->addWidget(table_);
-    setFocusProxy(table_);
-    if (!may_assign()) {
-        // The hub keeps these from a student, and "Nobody" or "Not assigned" would be untrue.
-        table_->hideColumn(PcModel::seated);
-        table_->hideColumn(PcModel::assigned);
-        return card;
-    }
-
-    assign_menu_ = new QMenu(this);
-    assign_menu_->setObjectName("assign_menu");
-    connect(assign_menu_, &QMenu::aboutToShow, this, &LabPage::fill_assign_menu);
-    QPushButton* button = make_button(tr("Assign selected"), "assign", "menu");
-    button->setMenu(assign_menu_);
-    assign_controls_ = new QWidget;
-    auto* controls = make_row(space::medium, assign_controls_);
-    controls->addWidget(make_label(tr("Drag a device or a pool onto a PC"), "caption"));
-    controls->addWidget(button);
-    card->header().addWidget(assign_controls_);
-
-    table_->setDragDropMode(QAbstractItemView::DropOnly);
-    table_->setContextMenuPolicy(Qt::CustomContextMenu);
-    connect(table_, &QWidget::customContextMenuRequested, this,
-            [this](const QPoint& at) { assign_menu_->popup(table_->viewport()->mapToGlobal(at)); });
-    connect(table_, &QAbstractItemView::activated, this, [this](const QModelIndex& index) {
-        if (!table_->selectionModel()->isSelected(index)) {
-            table_->selectRow(index.row());
-        }
-        const QRect cell = table_->visualRect(index.siblingAtColumn(PcModel::assigned));
-        assign_menu_->popup(table_->viewport()->mapToGlobal(cell.bottomLeft()));
-    });
-    connect(pcs_, &PcModel::dropped, this, [this](qlonglong id, const Grant& grant) {
-        const MachineId pc{id};
-        const std::vector<MachineId> selected = selected_pcs();
-        assign(std::ranges::count(selected, pc) > 0 ? selected : std::vector{pc}, grant);
-    });
-    return card;
 }
 
 void LabPage::refresh() {
@@ -107,10 +68,9 @@ void LabPage::refresh() {
     for (GrantTile* tile : tiles_) {
         tile->show_lab(lab);
     }
-    pcs_->set_lab(lab);
-    pc_stack_->setCurrentIndex(pcs_->rowCount() > 0 ? 1 : 0);
-    if (assign_controls_ != nullptr) {
-        assign_controls_->setVisible(pcs_->rowCount() > 0);
+    room_->show_lab(lab, link().courses());
+    if (hands_ != nullptr) {
+        hands_->refresh();
     }
 
     const auto pcs_online = std::ranges::count_if(lab.machines, [](const Machine& machine) {
@@ -120,12 +80,14 @@ void LabPage::refresh() {
     for (const Device& device : lab.devices) {
         running += device.running;
     }
-    set_subtitle(tr("Devices online: %1 of %2  ·  PCs online: %3 of %4  ·  Running now: %5")
+    const QString queued = may_assign() ? tr("  ·  Queued: %1").arg(lab.queue.size()) : QString();
+    set_subtitle(tr("Devices online: %1 of %2  ·  PCs online: %3 of %4  ·  Running: %5")
                      .arg(std::ranges::count(lab.devices, true, &Device::online))
                      .arg(lab.devices.size())
                      .arg(pcs_online)
-                     .arg(pcs_->rowCount())
-                     .arg(running));
+                     .arg(room_->desks().size())
+                     .arg(running) +
+                 queued);
 }
 
 QString LabPage::arrangement() const {
@@ -176,7 +138,7 @@ void LabPage::arrange_servers() {
     }
     if (servers_->count() == 0) {
         servers_->addWidget(new EmptyState("server", tr("No GPU servers yet"),
-                                           may_administer()
+                                           is_admin()
                                                ? tr("“Add a GPU server” gives the command that enrols one.")
                                                : tr("They appear here once an admin has enrolled them.")));
     }
@@ -186,7 +148,7 @@ void LabPage::arrange_pools() {
     clear_layout(*pools_);
     for (const Pool& pool : link().lab().pools) {
         auto* tile = new PoolTile(pool);
-        if (may_administer()) {
+        if (is_admin()) {
             QPushButton* edit = make_button(tr("Edit"), "edit_pool", "quiet");
             edit->setAccessibleName(tr("Edit pool %1").arg(text(pool.name)));
             connect(edit, &QPushButton::clicked, this,
@@ -200,45 +162,6 @@ void LabPage::arrange_pools() {
                                          tr("The devices of a pool share the runs sent to it.")));
     } else {
         pools_->addStretch(1);
-    }
-}
-
-std::vector<MachineId> LabPage::selected_pcs() const {
-    std::vector<MachineId> pcs;
-    for (const qlonglong id : table_->selected_ids()) {
-        pcs.push_back(MachineId{id});
-    }
-    return pcs;
-}
-
-void LabPage::fill_assign_menu() {
-    const api::Lab& lab = link().lab();
-    const std::vector<MachineId> pcs = selected_pcs();
-    assign_menu_->clear();
-    if (pcs.empty() || lab.devices.empty()) {
-        assign_menu_
-            ->addAction(pcs.empty() ? tr("Select one or more PCs first") : tr("The lab has no devices yet"))
-            ->setEnabled(false);
-        return;
-    }
-    LabDialogs::offer_grants(*assign_menu_, lab, [this, pcs](const Grant& grant) { assign(pcs, grant); });
-    assign_menu_->addSeparator();
-    assign_menu_->addAction(tr("Unassign"), this, [this, pcs] { unassign(pcs); })
-        ->setEnabled(
-            std::ranges::any_of(pcs, [&](MachineId pc) { return assignment_of(lab, pc) != nullptr; }));
-}
-
-void LabPage::assign(const std::vector<MachineId>& pcs, const Grant& grant) {
-    for (const MachineId pc : pcs) {
-        link().ask(api::Assign{.machine = pc, .pool = grant.pool, .device = grant.device}, this);
-    }
-}
-
-void LabPage::unassign(const std::vector<MachineId>& pcs) {
-    for (const MachineId pc : pcs) {
-        if (const Assignment* assignment = assignment_of(link().lab(), pc)) {
-            link().ask(api::Unassign{assignment->id}, this);
-        }
     }
 }
 

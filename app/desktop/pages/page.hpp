@@ -26,10 +26,18 @@ protected:
 
     LabLink& link() const { return link_; }
     Role role() const { return link_.identity().person.role; }
+    bool is_admin() const { return role() == Role::admin; }
     QVBoxLayout& body() const { return *body_; }
     /// To the right of the title.
     QHBoxLayout& actions() const { return *actions_; }
     void set_subtitle(const QString& subtitle) { subtitle_->setText(subtitle); }
+
+    /// A button among the actions.
+    QPushButton* add_action(QPushButton* button, const std::function<void()>& act) {
+        connect(button, &QPushButton::clicked, this, act);
+        actions_->addWidget(button);
+        return button;
+    }
 
     /// Calls `refresh` on this signal of the link, while the page is in view.
     void refresh_on(void (LabLink::*signal)()) {

@@ -2,6 +2,7 @@
 
 #include "app/desktop/widgets/run_panel.hpp"
 
+#include <QCheckBox>
 #include <QComboBox>
 #include <QDropEvent>
 #include <QFileDialog>
@@ -19,19 +20,12 @@ QString dragged_source(const QDropEvent& event) {
     return file.endsWith(".cu") ? file : QString();
 }
 
-QLayout* make_field(const QString& name, QWidget* field) {
-    field->setAccessibleName(name);
-    auto* column = make_column(space::tight);
-    column->addWidget(make_label(name, "caption"));
-    column->addWidget(field);
-    return column;
-}
-
 } // namespace
 
 RunPage::RunPage(LabLink& link)
     : Page(link, tr("Run"), tr("Compile a CUDA program and run it on the lab, just as it is.")),
       list_(new QListWidget), device_(new QComboBox), arguments_(new QLineEdit),
+      exclusive_(new QCheckBox(tr("Have the device to myself, for timing"))),
       panel_(new RunPanel(link, tr("Choose an example or a .cu file of your own, then press Run."))) {
     auto* columns = make_row(space::large);
     columns->addWidget(make_program_card());
@@ -66,6 +60,8 @@ QWidget* RunPage::make_program_card() {
     device_->addItems({tr("Automatic: a GPU if there is one"), tr("GPU"), tr("CPU device")});
     arguments_->setObjectName("arguments");
     arguments_->setPlaceholderText(tr("None"));
+    exclusive_->setObjectName("exclusive");
+    exclusive_->setToolTip(tr("The run waits until nobody else is on the device."));
     QPushButton* start = make_button(tr("Run"), "run", "hero", "play");
     start->setToolTip(tr("Ctrl+R"));
 
@@ -73,6 +69,7 @@ QWidget* RunPage::make_program_card() {
     card->body().addWidget(description);
     card->body().addLayout(make_field(tr("Device"), device_));
     card->body().addLayout(make_field(tr("Arguments"), arguments_));
+    card->body().addWidget(exclusive_);
     card->body().addSpacing(space::tight);
     card->body().addWidget(start);
 
@@ -119,7 +116,7 @@ void RunPage::run() {
     }
     constexpr std::array choices{DevicePreference::automatic, DevicePreference::gpu, DevicePreference::cpu};
     panel_->start({programs_.at(list_->currentRow()).file, choices.at(device_->currentIndex()),
-                   QProcess::splitCommand(arguments_->text())});
+                   QProcess::splitCommand(arguments_->text()), exclusive_->isChecked()});
 }
 
 void RunPage::dragEnterEvent(QDragEnterEvent* event) {

@@ -3,6 +3,7 @@
 #include "app/desktop/pages/page.hpp"
 #include "app/desktop/program_runner.hpp"
 
+class QCheckBox;
 class QComboBox;
 class QLineEdit;
 class QListWidget;
@@ -35,6 +36,7 @@ private:
     QListWidget* list_;
     QComboBox* device_;
     QLineEdit* arguments_;
+    QCheckBox* exclusive_;
     RunPanel* panel_;
 };
 

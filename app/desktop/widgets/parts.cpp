@@ -3,6 +3,7 @@
 #include <QHelpEvent>
 #include <QPainter>
 #include <QScrollArea>
+#include <QStackedLayout>
 #include <QToolTip>
 
 namespace warproom::desktop {
@@ -112,6 +113,14 @@ QVBoxLayout* make_column(int spacing, QWidget* parent) {
     return make_layout<QVBoxLayout>(spacing, parent);
 }
 
+QLayout* make_field(const QString& caption, QWidget* field) {
+    field->setAccessibleName(caption);
+    auto* column = make_column(space::tight);
+    column->addWidget(make_label(caption, "caption"));
+    column->addWidget(field);
+    return column;
+}
+
 QWidget* make_scrolling(QLayout* content) {
     auto* inside = new QWidget;
     inside->setObjectName("scrolled");
@@ -169,12 +178,35 @@ void EmptyState::add_action(QPushButton* button) {
     column_->insertWidget(column_->count() - 1, button, 0, Qt::AlignHCenter);
 }
 
-Banner::Banner(const char* name, Tone tone, QPushButton* action)
+Switch::Switch(const char* look, QStackedLayout& stack) : look_(look), stack_(stack) {
+    setProperty("look", QString(look) + 's');
+    auto* row = make_row(0, this);
+    row->addLayout(buttons_);
+    row->addStretch();
+}
+
+QPushButton* Switch::add(const QString& words, const char* name, QWidget* content) {
+    QPushButton* button = make_button(words, name, look_);
+    button->setCheckable(true);
+    button->setChecked(stack_.count() == 0);
+    buttons_->addWidget(button);
+    const int place = stack_.addWidget(content);
+    // Not an exclusive group, in which Tab would reach only the button that is down.
+    connect(button, &QPushButton::clicked, this, [this, button, place] {
+        stack_.setCurrentIndex(place);
+        button->setChecked(true);
+    });
+    connect(&stack_, &QStackedLayout::currentChanged, button,
+            [button, place](int current) { button->setChecked(current == place); });
+    return button;
+}
+
+Banner::Banner(const char* name, Tone tone, QPushButton* action, const QString& icon)
     : tone_(tone), message_(make_paragraph({}, "")) {
     setObjectName(name);
     auto* row = make_row(space::medium, this);
     row->setContentsMargins(space::page, space::small, space::page, space::small);
-    row->addWidget(make_picture(themed_icon("warning", tone), 20));
+    row->addWidget(make_picture(themed_icon(icon, tone), 20));
     row->addWidget(message_, 1);
     row->addWidget(action);
     hide();

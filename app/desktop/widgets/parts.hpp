@@ -10,6 +10,8 @@
 #include <QLabel>
 #include <QPushButton>
 
+class QStackedLayout;
+
 namespace warproom::desktop {
 
 /// The spacing scale, in pixels.
@@ -33,6 +35,8 @@ QPushButton* make_button(const QString& words, const char* name, const char* loo
 /// Layouts without margins. With a parent widget they become its layout.
 QHBoxLayout* make_row(int spacing, QWidget* parent = nullptr);
 QVBoxLayout* make_column(int spacing, QWidget* parent = nullptr);
+/// A field under its caption.
+QLayout* make_field(const QString& caption, QWidget* field);
 /// Scrolls `content` up and down when it does not fit.
 QWidget* make_scrolling(QLayout* content);
 /// Empties a layout. Its widgets are deleted later, so one of them may be the caller.
@@ -65,10 +69,23 @@ private:
     QVBoxLayout* column_;
 };
 
+/// Buttons of which one is down, and the widget that it stands for. `look` is "tab" or "segment".
+class Switch : public QFrame {
+public:
+    Switch(const char* look, QStackedLayout& stack);
+
+    QPushButton* add(const QString& words, const char* name, QWidget* content);
+
+private:
+    const char* look_;
+    QStackedLayout& stack_;
+    QHBoxLayout* buttons_ = make_row(2);
+};
+
 /// A message across the top of the window. Hidden until it has one.
 class Banner : public QFrame {
 public:
-    Banner(const char* name, Tone tone, QPushButton* action);
+    Banner(const char* name, Tone tone, QPushButton* action, const QString& icon = "warning");
 
     void show_message(const QString& message);
 

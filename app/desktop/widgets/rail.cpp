@@ -19,7 +19,8 @@ QPushButton* make_rail_button(const char* name, const QString& icon, const QStri
 } // namespace
 
 Rail::Rail(const Home& home)
-    : buttons_(new QButtonGroup(this)), sign_out_(make_rail_button("sign_out", "sign-out", tr("Sign out"))) {
+    : buttons_(new QButtonGroup(this)), sign_out_(make_rail_button("sign_out", "sign-out", tr("Sign out"))),
+      password_(make_rail_button("change_password", "key", {})) {
     setObjectName("rail");
     setFixedWidth(188);
     auto* brand = make_row(space::small + 2);
@@ -35,6 +36,10 @@ Rail::Rail(const Home& home)
     who->setContentsMargins(space::medium, space::medium, 0, space::tight);
     who->addWidget(make_picture(themed_icon("person", Tone::on_rail), 19));
     who->addLayout(names, 1);
+    who->addWidget(password_);
+    password_->setIconSize({18, 18});
+    password_->setToolTip(tr("Change my password"));
+    password_->setAccessibleName(password_->toolTip());
 
     QPushButton* about = make_rail_button("about", "info", tr("About"));
     auto* column = make_column(2, this);
@@ -42,6 +47,7 @@ Rail::Rail(const Home& home)
     column->addLayout(brand);
     column->addLayout(entries_);
     column->addStretch();
+    column->addLayout(tools_);
     column->addWidget(make_theme_button(home));
     column->addWidget(about);
     column->addWidget(sign_out_);
@@ -50,6 +56,7 @@ Rail::Rail(const Home& home)
     person_->hide();
 
     connect(sign_out_, &QPushButton::clicked, this, &Rail::sign_out_chosen);
+    connect(password_, &QPushButton::clicked, this, &Rail::password_chosen);
     connect(about, &QPushButton::clicked, this, &Rail::show_about);
     connect(buttons_, &QButtonGroup::idClicked, this, &Rail::chosen);
 }
@@ -97,12 +104,39 @@ void Rail::add_entry(const char* name, const QString& icon, const QString& title
     entries_->addWidget(button);
 }
 
+void Rail::show_count(const char* name, int count, const QString& meaning) {
+    for (QAbstractButton* button : buttons_->buttons()) {
+        if (button->objectName() != name) {
+            continue;
+        }
+        auto* label = button->findChild<QLabel*>();
+        if (label == nullptr) {
+            label = make_label({}, "count");
+            label->setObjectName("count");
+            label->setAttribute(Qt::WA_TransparentForMouseEvents);
+            auto* row = make_row(0, button);
+            row->setContentsMargins(0, 0, space::small + 2, 0);
+            row->addWidget(label, 0, Qt::AlignRight | Qt::AlignVCenter);
+        }
+        label->setNum(count);
+        label->setVisible(count > 0);
+        button->setAccessibleDescription(count > 0 ? meaning : QString());
+    }
+}
+
+QPushButton* Rail::add_tool(const char* name, const QString& icon, const QString& title) {
+    QPushButton* button = make_rail_button(name, icon, title);
+    tools_->addWidget(button);
+    return button;
+}
+
 void Rail::choose(int entry) {
     buttons_->button(entry)->click();
 }
 
 void Rail::show_person(const Person& person, bool may_sign_out) {
     sign_out_->setVisible(may_sign_out);
+    password_->setVisible(may_sign_out);
     login_->setText(text(person.login));
     role_->setText(Wording::role(person.role));
     person_->show();

@@ -2,9 +2,9 @@
 
 #include "app/desktop/widgets/indicators.hpp"
 
-#include <QCollator>
 #include <QDragMoveEvent>
 #include <QHeaderView>
+#include <QLineEdit>
 #include <QPainter>
 #include <QSortFilterProxyModel>
 #include <QStyledItemDelegate>
@@ -14,15 +14,13 @@ namespace {
 
 constexpr int cell_padding = 10;
 
-/// Puts pc-2 before pc-10.
 class NaturalOrder : public QSortFilterProxyModel {
 public:
     explicit NaturalOrder(QObject* parent) : QSortFilterProxyModel(parent) {
         setSortRole(RecordModel::sort_role);
-        if (collator_.locale() == QLocale::c()) {
-            collator_.setLocale(QLocale::English); // the C locale compares digits one by one
-        }
-        collator_.setNumericMode(true);
+        setFilterRole(RecordModel::filter_role);
+        setFilterKeyColumn(-1);
+        setFilterCaseSensitivity(Qt::CaseInsensitive);
     }
 
     // The style's own arrow sits far from its title, and takes room in every column.
@@ -38,12 +36,9 @@ protected:
     bool lessThan(const QModelIndex& left, const QModelIndex& right) const override {
         const QVariant key = left.data(sortRole());
         return key.typeId() == QMetaType::QString
-                   ? collator_(key.toString(), right.data(sortRole()).toString())
+                   ? comes_before(key.toString(), right.data(sortRole()).toString())
                    : QSortFilterProxyModel::lessThan(left, right);
     }
-
-private:
-    QCollator collator_;
 };
 
 class CellPainter : public QStyledItemDelegate {
@@ -110,10 +105,60 @@ RecordTable::RecordTable(RecordModel& records, const char* name, std::initialize
 
 std::vector<qlonglong> RecordTable::selected_ids() const {
     std::vector<qlonglong> ids;
-    for (const QModelIndex& row : selectionModel()->selectedRows()) {
-        ids.push_back(row.data(RecordModel::id_role).toLongLong());
+    // Unlike selectedRows(), this does not search the whole selection for every row.
+    for (const QItemSelectionRange& range : selectionModel()->selection()) {
+        for (int row = range.top(); range.left() == 0 && row <= range.bottom(); ++row) {
+            ids.push_back(model()->index(row, 0).data(RecordModel::id_role).toLongLong());
+        }
     }
     return ids;
+}
+
+void RecordTable::select_ids(const std::vector<qlonglong>& ids) {
+    const QSet<qlonglong> wanted(ids.begin(), ids.end());
+    const std::vector<qlonglong> shown = shown_ids();
+    // Neighbours make one range, as Qt's selections are slow with hundreds of them.
+    QItemSelection selection;
+    const int count = static_cast<int>(shown.size());
+    for (int first = 0, end = 0; first < count; first = end + 1) {
+        for (end = first; end < count && wanted.contains(shown[end]);) {
+            ++end;
+        }
+        if (end > first) {
+            selection.select(model()->index(first, 0), model()->index(end - 1, model()->columnCount() - 1));
+        }
+    }
+    selectionModel()->select(selection, QItemSelectionModel::ClearAndSelect);
+    if (!selection.isEmpty()) {
+        selectionModel()->setCurrentIndex(selection.front().topLeft(), QItemSelectionModel::NoUpdate);
+    }
+}
+
+std::vector<qlonglong> RecordTable::shown_ids() const {
+    std::vector<qlonglong> ids(model()->rowCount());
+    for (int row = 0; qlonglong & id : ids) {
+        id = model()->index(row++, 0).data(RecordModel::id_role).toLongLong();
+    }
+    return ids;
+}
+
+void RecordTable::fit_rows(int rows) {
+    setProperty("look", "framed");
+    setFixedHeight((rows + 1) * verticalHeader()->defaultSectionSize());
+}
+
+QLineEdit* RecordTable::make_filter() {
+    auto* field = new QLineEdit;
+    field->setObjectName(objectName() + "_filter");
+    field->setAccessibleName(tr("Filter"));
+    field->setPlaceholderText(tr("Filter"));
+    field->addAction(themed_icon("search"), QLineEdit::LeadingPosition);
+    field->setProperty("look", "filter");
+    field->setFixedWidth(150);
+    connect(field, &QLineEdit::textChanged, this, [this](const QString& words) {
+        static_cast<QSortFilterProxyModel*>(model())->setFilterFixedString(words.trimmed());
+    });
+    return field;
 }
 
 // The whole of a row is the target: a drop between two rows would mean nothing.

@@ -77,6 +77,7 @@ RunPanel::RunPanel(LabLink& link, const QString& advice)
                                "caption")),
       detail_(make_paragraph({}, "error")), split_(new SplitBar) {
     status_->setObjectName("outcome");
+    summary_->setObjectName("summary");
     detail_->setObjectName("detail");
     header().addWidget(make_label(tr("Output"), "heading"));
     header().addSpacing(space::tight);
@@ -97,6 +98,7 @@ RunPanel::RunPanel(LabLink& link, const QString& advice)
     connect(&runner_, &ProgramRunner::finished, this, &RunPanel::finish);
     connect(output_, &OutputView::overflowed, overflow_, &QWidget::show);
     connect(&link_, &LabLink::runs_changed, this, &RunPanel::follow_record);
+    connect(&link_, &LabLink::lab_changed, this, &RunPanel::follow_queue);
     connect(stop_, &QPushButton::clicked, this, [this] {
         stopped_ = true;
         status_->set_status({tr("Stopping"), "stop", Tone::neutral});
@@ -113,6 +115,9 @@ void RunPanel::start(const RunRequest& request) {
         for (const Run& run : *known) {
             newest_before_ = std::max(newest_before_, run.id);
         }
+    }
+    for (const QueuedRun& run : link_.lab().queue) {
+        newest_before_ = std::max(newest_before_, run.id);
     }
     stopped_ = false;
     record_.reset();
@@ -137,10 +142,26 @@ void RunPanel::start(const RunRequest& request) {
     emit running_changed(true);
 }
 
+void RunPanel::follow_queue() {
+    if (!is_running() || stopped_) {
+        return;
+    }
+    const std::vector<QueuedRun>& queue = link_.lab().queue;
+    const auto ours = std::ranges::find_if(queue, [this](const QueuedRun& run) {
+        return run.id > newest_before_ && run.person == link_.identity().person.login &&
+               text(run.program) == program_;
+    });
+    const bool waits = ours != queue.end();
+    status_->set_status(waits ? Status{tr("Queued"), "clock", Tone::warning}
+                              : Status{tr("Running"), "play", Tone::accent});
+    summary_->setText(waits ? program_ + "  ·  " + Wording::wait(*ours) : program_);
+}
+
 // The exit status gives a first verdict; the hub's record then gives the true one, and the times.
 void RunPanel::finish(int status) {
     constexpr int not_run = 125;
     output_->flush();
+    summary_->setText(program_);
     if (stopped_) {
         status_->set_status(Wording::outcome(Outcome::cancelled));
     } else if (status == not_run) {

@@ -28,6 +28,7 @@ signals:
 
 private:
     void finish(int status);
+    void follow_queue();
     void find_record();
     void follow_record();
     void show_record(const Run& run);

@@ -7,6 +7,13 @@
 #include <QPainter>
 
 namespace warproom::desktop {
+namespace {
+
+QString gibibytes(std::uint64_t bytes) {
+    return QLocale().toString(static_cast<double>(bytes) / (1 << 30), 'f', 1);
+}
+
+} // namespace
 
 GrantTile::GrantTile(const Grant& grant, const QString& icon)
     : grant_(grant), icon_(icon), body_(make_column(space::small + 2, this)),
@@ -73,12 +80,15 @@ QPixmap GrantTile::drag_picture() const {
 DeviceTile::DeviceTile(const Device& device)
     : GrantTile({.device = device.id}, device.description.kind == DeviceKind::cpu ? "cpu" : "gpu") {
     add_action(state_);
-    auto* meters = make_row(space::medium);
-    meters->addWidget(load_, 3);
-    meters->addWidget(memory_, 6);
-    meters->addWidget(temperature_, 4);
+    auto* meters = make_row(space::small + 2);
+    meters->addWidget(load_, 6);
+    meters->addWidget(memory_, 11);
+    meters->addWidget(temperature_, 6);
+    meters->addWidget(slots_, 5);
     body().addLayout(meters);
     body().addWidget(people_);
+    body().addWidget(problem_);
+    problem_->hide();
 }
 
 void DeviceTile::show_lab(const api::Lab& lab) {
@@ -94,7 +104,7 @@ void DeviceTile::show_lab(const api::Lab& lab) {
     load_->set_reading(load.busy ? Wording::percent(load.busy) : unknown, load.busy);
     const std::uint64_t total = device->description.memory_bytes;
     if (const auto used = load.memory_used_bytes; used && total > 0) {
-        memory_->set_reading(tr("%1 of %2").arg(Wording::bytes(*used), Wording::bytes(total)),
+        memory_->set_reading(tr("%1 of %2 GiB").arg(gibibytes(*used), gibibytes(total)),
                              static_cast<double>(*used) / static_cast<double>(total));
     } else {
         memory_->set_reading(unknown, {});
@@ -102,6 +112,11 @@ void DeviceTile::show_lab(const api::Lab& lab) {
     const auto degrees = load.temperature_c;
     temperature_->set_reading(degrees ? tr("%1 °C").arg(qRound(*degrees)) : unknown,
                               degrees.value_or(0) / 100);
+    const int at_once = device->runs_at_once;
+    slots_->set_reading(at_once > 0 ? tr("%1 of %2").arg(device->running).arg(at_once) : Wording::unknown(),
+                        at_once > 0 ? static_cast<double>(device->running) / at_once : 0);
+    problem_->setText(text(device->problem.value_or("")));
+    problem_->setVisible(device->online && device->problem);
 
     QStringList people;
     for (const Run& run : lab.running) {
@@ -123,13 +138,7 @@ void PoolTile::show_lab(const api::Lab& lab) {
     if (pool == nullptr) {
         return;
     }
-    QStringList labels;
-    for (const DeviceId id : pool->devices) {
-        if (const Device* device = find_by_id(lab.devices, id)) {
-            labels << text(device->label);
-        }
-    }
-    set_names(text(pool->name), labels.isEmpty() ? tr("No devices") : labels.join(", "));
+    set_names(text(pool->name), Wording::devices(lab, *pool));
 }
 
 } // namespace warproom::desktop

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/desktop/models/pc_model.hpp"
+#include "app/desktop/models/grant.hpp"
 #include "app/desktop/widgets/indicators.hpp"
 #include "app/desktop/widgets/parts.hpp"
 
@@ -52,8 +52,10 @@ private:
     Badge* state_ = new Badge;
     Meter* load_ = new Meter(tr("Load"));
     Meter* memory_ = new Meter(tr("Memory"));
-    Meter* temperature_ = new Meter(tr("Temperature"));
+    Meter* temperature_ = new Meter(tr("Temp."));
+    Meter* slots_ = new Meter(tr("Slots"));
     QLabel* people_ = make_line({}, "caption");
+    QLabel* problem_ = make_paragraph({}, "error");
 };
 
 class PoolTile : public GrantTile {

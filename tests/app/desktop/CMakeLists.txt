@@ -3,6 +3,12 @@ if(NOT TARGET warproom_desktop)
 endif()
 
 warproom_test(desktop_views PRIVATE warproom_desktop)
+warproom_test(desktop_seat_map PRIVATE warproom_desktop)
+
+# A measurement, not a test: docs/performance.md has its figures.
+add_executable(seat_map_bench seat_map_bench.cpp)
+target_link_libraries(seat_map_bench PRIVATE warproom_desktop)
+set_target_properties(seat_map_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
 # The rest needs a node, and so the toolkit.
 if(NOT WARPROOM_WITH_CUDA)
@@ -14,3 +20,5 @@ warproom_library(window_driver SOURCES window_driver.cpp PUBLIC warproom_desktop
 add_dependencies(warproom_window_driver warproom warproom-cpu-compiler cudart)
 
 warproom_test(desktop_window PRIVATE warproom_window_driver TIMEOUT 600)
+warproom_test(desktop_room PRIVATE warproom_window_driver TIMEOUT 600)
+warproom_test(desktop_manage PRIVATE warproom_window_driver TIMEOUT 600)

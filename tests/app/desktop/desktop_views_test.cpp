@@ -68,26 +68,28 @@ private slots:
         const QAbstractItemModelTester sorted_tester(table.model());
         table.sortByColumn(PcModel::name, Qt::AscendingOrder);
         api::Lab lab = small_lab();
-        model.set_lab(lab);
+        model.set_desks(make_desks(lab));
         QCOMPARE(model.rowCount(), 2);
-        QCOMPARE(row_of(*table.model(), 0), QStringList({"pc-2", "Offline", "Nobody", "Not assigned"}));
-        QCOMPARE(row_of(*table.model(), 1), QStringList({"pc-10", "Online", "student1", "Pool lab-a"}));
+        QCOMPARE(row_of(*table.model(), 0), QStringList({"pc-2", "Offline", "Nobody", "", "Not assigned"}));
+        QCOMPARE(row_of(*table.model(), 1), QStringList({"pc-10", "Online", "student1", "", "Pool lab-a"}));
 
         table.selectRow(1);
         lab.machines.back() = {.id = MachineId{9}, .name = "pc-11"};
         lab.assignments = {{.id = AssignmentId{2}, .machine = MachineId{2}, .device = DeviceId{7}}};
-        lab.running = {{.person = "student1", .machine = "pc-10"}};
-        model.set_lab(lab);
-        QCOMPARE(row_of(*table.model(), 0), QStringList({"pc-10", "Running", "student1", "gpu1/gpu0"}));
+        lab.running = {
+            {.person = "student1", .machine = "pc-10", .device = "gpu1/gpu0", .program = "add.cu"}};
+        model.set_desks(make_desks(lab));
+        QCOMPARE(row_of(*table.model(), 0),
+                 QStringList({"pc-10", "Running", "student1", "add.cu on gpu1/gpu0", "gpu1/gpu0"}));
         QCOMPARE(table.selected_ids(), std::vector<qlonglong>{2});
 
-        model.set_lab({});
+        model.set_desks({});
         QCOMPARE(model.rowCount(), 0);
     }
 
     void only_a_grant_can_be_dropped_and_only_on_a_pc() {
         PcModel model;
-        model.set_lab(small_lab());
+        model.set_desks(make_desks(small_lab()));
         std::vector<std::pair<qlonglong, Grant>> drops;
         connect(&model, &PcModel::dropped,
                 [&](qlonglong pc, const Grant& grant) { drops.emplace_back(pc, grant); });

@@ -16,8 +16,6 @@
 using namespace warproom;
 using namespace warproom::desktop;
 
-#define AWAIT(condition) QVERIFY2(WindowDriver::eventually([&] { return (condition); }), #condition)
-
 namespace {
 
 constexpr const char* flood = R"(#include <cstdio>
@@ -129,7 +127,7 @@ private slots:
     void the_theme_is_remembered_and_every_page_fits_a_small_screen() {
         {
             WindowDriver driver(own_home());
-            for (const char* page : {"go_home", "go_lab", "go_run", "go_usage"}) {
+            for (const char* page : {"go_home", "go_lab", "go_run", "go_usage", "go_manage"}) {
                 driver.click(page);
                 const QSize least = driver.window().minimumSizeHint();
                 QVERIFY2(least.width() <= 1280 && least.height() <= 660, page);
@@ -160,7 +158,8 @@ private slots:
         AWAIT(driver.words("destination").contains("gpu1/cpu"));
 
         driver.click("go_lab");
-        for (const char* control : {"assign", "new_pool", "add_pc", "add_server"}) {
+        for (const char* control :
+             {"assign", "new_pool", "add_pc", "add_server", "message_room", "go_manage"}) {
             QVERIFY2(driver.window().findChild<QWidget*>(control) == nullptr, control);
         }
         QVERIFY(!driver.find("lab_page").findChild<GrantTile*>()->property("draggable").toBool());
@@ -233,9 +232,9 @@ private slots:
 
         driver.click("edit_pool");
         driver.click("remove");
-        QVERIFY(driver.words("error").contains("ends the assignments"));
+        QVERIFY(driver.words("loss").contains("ends the assignments and reservations of it (1)"));
         QCOMPARE(lab.admin().call(api::GetLab{}).pools.size(), 1);
-        driver.click("remove");
+        driver.save();
         AWAIT(driver.pc_cell("pc-1", PcModel::assigned) == "Not assigned");
         QVERIFY(lab.admin().call(api::GetLab{}).pools.empty());
     }

@@ -3,7 +3,9 @@
 #include "app/desktop/widgets/tiles.hpp"
 #include "tests/support/test_service.hpp"
 
+#include <QComboBox>
 #include <QDropEvent>
+#include <QFileDialog>
 #include <QLineEdit>
 #include <QMenu>
 #include <QMimeData>
@@ -65,17 +67,63 @@ QString WindowDriver::words(const char* name) {
     return box != nullptr ? box->toPlainText() : widget.accessibleName();
 }
 
-QModelIndex WindowDriver::await_pc(const QString& pc) {
-    const QAbstractItemModel& model = *find<QTableView>("pcs").model();
-    const auto matches = [&] {
-        return model.match(model.index(0, PcModel::name), Qt::DisplayRole, pc, 1, Qt::MatchExactly);
-    };
-    require([&] { return !matches().isEmpty(); }, pc);
-    return matches().front();
+void WindowDriver::choose(const char* name, const QString& entry) {
+    auto& list = find<QComboBox>(name);
+    require([&] { return list.findText(entry) >= 0; }, entry);
+    list.setCurrentIndex(list.findText(entry));
+    emit list.activated(list.currentIndex());
+}
+
+void WindowDriver::choose_file(const QString& file) {
+    QDialog& dialog = find<QFileDialog>("file_dialog");
+    find<QLineEdit>("fileNameEdit").setText(file);
+    dialog.accept();
+}
+
+void WindowDriver::save() {
+    const QPointer dialog = await("save").window();
+    click("save");
+    const auto is_closed = [&] { return dialog.isNull() || dialog->isHidden(); };
+    require([&] { return is_closed() || visible("error") != nullptr; }, "an answer");
+    if (!is_closed()) {
+        throw Failure(Cause::bad_input, "The dialog said: " + words("error").toStdString());
+    }
+}
+
+QModelIndex WindowDriver::find_row(const char* table, const QString& row) {
+    const auto* view = qobject_cast<QTableView*>(visible(table)); // an empty one is not in view
+    for (int column = 0; view != nullptr && column < view->model()->columnCount(); ++column) {
+        const QModelIndexList matches =
+            view->model()->match(view->model()->index(0, column), Qt::DisplayRole, row, 1, Qt::MatchExactly);
+        if (!matches.isEmpty()) {
+            return matches.front();
+        }
+    }
+    return {};
+}
+
+QModelIndex WindowDriver::await_row(const char* table, const QString& row) {
+    require([&] { return has_row(table, row); }, row + " in " + table);
+    return find_row(table, row);
+}
+
+bool WindowDriver::has_row(const char* table, const QString& row) {
+    return find_row(table, row).isValid();
+}
+
+QString WindowDriver::cell(const char* table, const QString& row, int column) {
+    return await_row(table, row).siblingAtColumn(column).data().toString();
+}
+
+void WindowDriver::select(const char* table, const QString& row, Qt::KeyboardModifiers held) {
+    const QModelIndex index = await_row(table, row);
+    auto& view = find<QTableView>(table);
+    view.scrollTo(index);
+    QTest::mouseClick(view.viewport(), Qt::LeftButton, held, view.visualRect(index).center());
 }
 
 QString WindowDriver::pc_cell(const QString& pc, PcModel::Column column) {
-    return await_pc(pc).siblingAtColumn(column).data().toString();
+    return cell("pcs", pc, column);
 }
 
 // Without a display there is no drag and drop between widgets, so the table is sent the events of one.
@@ -93,7 +141,7 @@ void WindowDriver::drop_on_pc(const QString& tile, const QString& pc) {
         },
         tile + " ready to be dragged");
     auto& table = find<QTableView>("pcs");
-    const QPoint at = table.visualRect(await_pc(pc)).center();
+    const QPoint at = table.visualRect(await_row("pcs", pc)).center();
     QDragEnterEvent enter(at, Qt::CopyAction, data.get(), Qt::LeftButton, {});
     QDragMoveEvent move(at, Qt::CopyAction, data.get(), Qt::LeftButton, {});
     QDropEvent drop(at, Qt::CopyAction, data.get(), Qt::LeftButton, {});
@@ -107,7 +155,7 @@ void WindowDriver::drop_on_pc(const QString& tile, const QString& pc) {
 
 void WindowDriver::choose_for_pc(const QString& pc, const QString& menu_entry) {
     auto& table = find<QTableView>("pcs");
-    QTest::mouseClick(table.viewport(), Qt::LeftButton, {}, table.visualRect(await_pc(pc)).center());
+    select("pcs", pc);
     QTest::keyClick(&table, Qt::Key_Return);
     auto& menu = find<QMenu>("assign_menu");
     for (QAction* action : menu.actions()) {
