@@ -1,6 +1,5 @@
 // Monte Carlo pi
-// Throws four million darts at a square. Each thread has a random stream of its own, the same on every
-// device.
+// Throws four million darts at a square. Each thread has its own random stream, the same on every device.
 
 #include <warproom/random.hpp>
 
