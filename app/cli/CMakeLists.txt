@@ -11,6 +11,7 @@ warproom_program(warproom
     lab/roster_import.cpp
     lab/new_messages.cpp lab/room.cpp
     lab/pools.cpp
+    launch/check.cpp
     launch/child.cpp launch/hub_link.cpp launch/launcher.cpp launch/outbox.cpp launch/run.cpp launch/shell.cpp
     launch/slot_request.cpp
   PRIVATE warproom_formats warproom_lab_access warproom_terminal CLI11::CLI11 Threads::Threads)

@@ -14,6 +14,7 @@ namespace warproom {
 inline constexpr const char* check_folder_variable = "WARPROOM_CHECK_FOLDER";
 
 /// A checked program points this thread-local `const char*` at "FUNCTION LINE FILE" before each CUDA call.
+/// An "=" comes first if it uses the call's result.
 inline constexpr const char* call_site_symbol = "warproom_call_site";
 
 struct SourceLine {
@@ -38,6 +39,7 @@ struct Finding {
     std::string remedy;
     std::optional<Note> note;
     std::uint64_t count = 1;
+    bool was_heeded = false; ///< a refused call whose error the program looked at, and so may have meant
 };
 
 struct CheckReport {

@@ -14,6 +14,7 @@ namespace {
 struct CallSite {
     std::string function;
     SourceLine where;
+    bool uses_result = false;
 };
 
 CallSite call_site() {
@@ -24,12 +25,14 @@ CallSite call_site() {
     }
     char* rest = nullptr;
     const auto line = static_cast<std::uint32_t>(std::strtoul(space, &rest, 10));
-    return {{*text, space}, {*rest == ' ' ? rest + 1 : rest, line}};
+    const bool uses_result = **text == '=';
+    return {{*text + (uses_result ? 1 : 0), space}, {*rest == ' ' ? rest + 1 : rest, line}, uses_result};
 }
 
 std::optional<Finding> explain(const CallSite& call) {
     const std::string& name = call.function;
-    Finding finding{.key = name + " " + call.where.text(), .where = call.where};
+    Finding finding{
+        .key = name + " " + call.where.text(), .where = call.where, .was_heeded = call.uses_result};
     if (name == "cudaLaunchKernel") {
         finding.title = "invalid launch";
         finding.example = "CUDA refused this launch, so the kernel did not run.";
@@ -73,26 +76,45 @@ SourceLine CheckedRun::call_line() {
 }
 
 void CheckedRun::follow_kernel(Session& session) {
-    of_device_.has_launched = true;
     for (bool has_ended = false; !has_ended;) {
-        session.send(calls::await_findings, &of_device_.findings, &has_ended);
+        std::vector<Finding> findings;
+        session.send(calls::await_findings, &findings, &has_ended);
+        const std::lock_guard lock(mutex_);
+        of_device_ = {true, std::move(findings)};
         save();
     }
 }
 
-void CheckedRun::note_failed_call(Status status) noexcept {
-    if (status != cudaErrorInvalidValue && status != cudaErrorInvalidMemcpyDirection &&
-        status != cudaErrorInvalidSymbol) {
-        return;
-    }
+template <class Change>
+void CheckedRun::change_and_save(Change change) noexcept {
     try {
-        if (const std::optional<Finding> finding = explain(call_site())) {
-            add_finding(of_calls_, *finding);
-            save();
-        }
+        const std::lock_guard lock(mutex_);
+        change();
+        save();
     } catch (const std::exception& error) {
         static_cast<void>(std::fprintf(stderr, "warproom: %s\n", error.what()));
     }
+}
+
+void CheckedRun::note_failed_call(Status status) noexcept {
+    const bool is_nonsense = status == cudaErrorInvalidValue || status == cudaErrorInvalidMemcpyDirection ||
+                             status == cudaErrorInvalidSymbol;
+    change_and_save([&] {
+        const std::optional<Finding> finding = is_nonsense ? explain(call_site()) : std::nullopt;
+        last_refusal_ = finding ? finding->key : "";
+        if (finding) {
+            add_finding(of_calls_, *finding);
+        }
+    });
+}
+
+void CheckedRun::note_error_read() noexcept {
+    change_and_save([this] {
+        for (Finding& finding : of_calls_) {
+            finding.was_heeded =
+                finding.was_heeded || (finding.key == last_refusal_ && call_site().uses_result);
+        }
+    });
 }
 
 void CheckedRun::save() {

@@ -4,11 +4,13 @@
 #include "core/protocol/wire.hpp"
 #include "gpu/devices/device_types.hpp"
 
+#include <mutex>
+
 namespace warproom::gpu {
 
 class Session;
 
-/// The library's part in `warproom run --check`. It is used only within a call, under the session's lock.
+/// The library's part in `warproom run --check`.
 class CheckedRun {
 public:
     /// Null unless the run is a checked one.
@@ -20,15 +22,21 @@ public:
     void follow_kernel(Session& session);
     /// Programs often ignore the error of a launch, a copy or a cudaFree that was given nonsense.
     void note_failed_call(Status status) noexcept;
+    /// The program has asked for the last error, and there was one.
+    void note_error_read() noexcept;
 
 private:
     explicit CheckedRun(std::string folder) : folder_(std::move(folder)) {}
 
+    template <class Change>
+    void change_and_save(Change change) noexcept;
     void save();
 
     std::string folder_;
+    std::mutex mutex_;
     CheckReport of_device_;
     std::vector<Finding> of_calls_;
+    std::string last_refusal_; ///< its key
     Bytes saved_;
 };
 

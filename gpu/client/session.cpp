@@ -33,6 +33,9 @@ Session& Session::instance() {
 }
 
 Status Session::last_error(bool clear) noexcept {
+    if (thread_last_error != cudaSuccess && CheckedRun::current() != nullptr) {
+        CheckedRun::current()->note_error_read();
+    }
     return clear ? std::exchange(thread_last_error, cudaSuccess) : thread_last_error;
 }
 

@@ -100,6 +100,9 @@ public:
           compiler_(on_cpu_ ? installed_program("warproom-cpu-compiler") : require_nvcc()),
           flags_(on_cpu_ ? cpu_flags(build.flags) : nvcc_flags(build, compiler_)) {
         flags_.push_back("-I" + bundled_headers_folder().string());
+        if (build.checked) {
+            flags_.emplace_back("--check");
+        }
     }
 
     std::string recipe() const {

@@ -13,6 +13,7 @@ struct Build {
     std::vector<Path> sources;
     std::vector<CompilerFlag> flags;
     api::BuildTarget target;
+    bool checked = false; ///< only for the CPU device
 };
 
 struct Compiled {

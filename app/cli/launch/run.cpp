@@ -1,5 +1,6 @@
 #include "app/cli/compile/built_program.hpp"
 #include "app/cli/compile/compile.hpp"
+#include "app/cli/launch/check.hpp"
 #include "app/cli/launch/commands.hpp"
 #include "app/cli/launch/launcher.hpp"
 #include "app/terminal/output.hpp"
@@ -18,6 +19,7 @@ Usage: warproom run [OPTIONS] FILE.cu... [FLAGS] [-- ARGS]
 
 Options:
   -h,--help                   Print this help message and exit
+  --check                     Explain the kernels' mistakes, on the CPU device; status 1 if any
   --device auto|gpu|cpu       Where to run; auto, the default, prefers a GPU
   --exclusive                 Wait to have the device alone, for true timings
   --time-limit SECONDS        End the program after this long, with status 124
@@ -29,6 +31,7 @@ struct Request {
     std::vector<Path> files;
     std::vector<CompilerFlag> flags;
     Launch launch;
+    bool checked = false;
     bool wants_help = false;
 };
 
@@ -39,6 +42,17 @@ double parse_time_limit(const std::string& text) {
         throw WrongUsage("--time-limit takes a number of seconds above 0, not '" + text + "'.");
     }
     return seconds;
+}
+
+void prepare_to_check(Request& request) {
+    if (request.launch.device == DevicePreference::gpu) {
+        throw WrongUsage("--check runs on the CPU device only. Leave out '--device gpu'.");
+    }
+    if (!is_source(request.files.front())) {
+        throw WrongUsage(
+            "--check compiles its checks into the program, so it needs the source. Name the .cu file.");
+    }
+    request.launch.device = DevicePreference::cpu;
 }
 
 Request parse(Words words) {
@@ -53,9 +67,11 @@ Request parse(Words words) {
             request.launch.time_limit_s = parse_time_limit(*limit);
         } else if (words.take_flag("--exclusive")) {
             request.launch.exclusive = true;
+        } else if (words.take_flag("--check")) {
+            request.checked = true;
         } else if (auto flag = take_compiler_flag(words)) {
             request.flags.push_back(std::move(*flag));
-        } else if (const std::string word = words.take(); word == "--check" || word == "--on-server") {
+        } else if (const std::string word = words.take(); word == "--on-server") {
             throw WrongUsage(word + " is not supported yet. Run without it.");
         } else if (word.starts_with('-') || word.empty()) {
             throw WrongUsage(
@@ -83,6 +99,9 @@ Request parse(Words words) {
         throw WrongUsage("'" + request.files.front().string() +
                          "' is not a source file, so there is nothing to "
                          "compile. Put the program's own arguments after '--'.");
+    }
+    if (request.checked) {
+        prepare_to_check(request);
     }
     return request;
 }
@@ -125,7 +144,9 @@ int compile_and_run(Request& request) {
     const Home home = Home::current();
     HubLink hub(home);
     const Build build{request.files, request.flags,
-                      hub.call(api::GetBuildTarget{.device = request.launch.device})};
+                      request.checked ? find_checking_device(hub)
+                                      : hub.call(api::GetBuildTarget{.device = request.launch.device}),
+                      request.checked};
     const Interruptions interruptions;
     const Compiled compiled = compile(build, home, interruptions);
     if (const int signal = compiled.interruption; signal != 0) {
@@ -138,7 +159,8 @@ int compile_and_run(Request& request) {
         return exit_not_run;
     }
     request.launch.command.program = *compiled.program;
-    return launch(hub, interruptions, request.launch);
+    return request.checked ? launch_checked(hub, interruptions, request.launch)
+                           : launch(hub, interruptions, request.launch);
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "gpu/devices/cpu/core.hpp"
 
 #include "core/failure/failure.hpp"
+#include "gpu/devices/cpu/checker/block_checker.hpp"
 
 #include <cxxabi.h>
 
@@ -43,12 +44,7 @@ Index index_at(std::uint64_t rank, Index size) {
             static_cast<std::uint32_t>(rank / size.x / size.y)};
 }
 
-std::string text_of(Index index) {
-    return "[" + std::to_string(index.x) + "," + std::to_string(index.y) + "," + std::to_string(index.z) +
-           "]";
-}
-
-std::string text_of(const void* address) {
+std::string address_text(const void* address) {
     std::array<char, 24> text{};
     std::snprintf(text.data(), text.size(), "0x%" PRIx64, reinterpret_cast<Address>(address));
     return text.data();
@@ -66,21 +62,9 @@ std::string source_name(const char* symbol) {
 struct Core::Services {
     static Core& of(KernelContext& context) { return *static_cast<Core*>(context.runner); }
 
-    /// Runs code that takes locks or allocates, which an interrupt must not cut short.
-    template <class Work>
-    static auto undisturbed(Core& core, Work work) {
-        core.interruptible_ = false;
-        const auto result = work();
-        core.interruptible_ = true;
-        if (core.shared_.stopped) {
-            core.runner_.abandon();
-        }
-        return result;
-    }
-
     static int print(KernelContext& context, const char* format, const void* arguments) {
         Core& core = of(context);
-        return undisturbed(core, [&] {
+        return core.undisturbed([&] {
             const Printed printed = format_kernel_print(format, arguments);
             core.shared_.output.add(core.block_, printed.text);
             return printed.arguments;
@@ -89,15 +73,15 @@ struct Core::Services {
 
     static void* allocate(KernelContext& context, std::uint64_t size) {
         Core& core = of(context);
-        return undisturbed(core, [&] { return core.shared_.heap.allocate(size); });
+        return core.undisturbed([&] { return core.shared_.heap.allocate(size); });
     }
 
     static void release(KernelContext& context, void* memory) {
         Core& core = of(context);
-        if (memory != nullptr && !undisturbed(core, [&] { return core.shared_.heap.release(memory); })) {
+        if (memory != nullptr && !core.undisturbed([&] { return core.shared_.heap.release(memory); })) {
             core.interruptible_ = false;
             core.fail(cudaErrorIllegalAddress,
-                      "freed " + text_of(memory) +
+                      "freed " + address_text(memory) +
                           ", which is free already or is not from a kernel's malloc.");
         }
     }
@@ -172,7 +156,12 @@ Core::Core(std::uint32_t number, SharedByCores& shared)
     context_.core = number;
     context_.cores = shared.cores;
     context_.runner = this;
-    context_.services = Services::table;
+}
+
+Core::~Core() = default;
+
+const KernelServices& Core::plain_services() {
+    return Services::table;
 }
 
 Fault Core::run(const Launch& launch) {
@@ -181,6 +170,10 @@ Fault Core::run(const Launch& launch) {
     }
     launch_ = &launch;
     describe_launch();
+    context_.services = Services::table;
+    if (launch.checks != nullptr) {
+        begin_checking();
+    }
     // The signal mask need not be restored, since no kernel runs after a fault.
     if (sigsetjmp(recovery_, 0) == 0) {
         in_kernel_ = true;
@@ -190,6 +183,9 @@ Fault Core::run(const Launch& launch) {
         in_kernel_ = false;
     } else if (signal_.si_signo != interrupt_signal) {
         note_signal();
+    }
+    if (launch.checks != nullptr) {
+        checker_->end_block();
     }
     return fault_;
 }
@@ -267,7 +263,11 @@ void Core::run_blocks() {
                 return;
             }
             context_.block_index = index_at(block_, context_.grid_size);
-            runner_.run(launch_->kernel->entry, launch_->arguments.data(), launch_->block_threads());
+            if (launch_->checks != nullptr) {
+                run_checked_block();
+            } else {
+                runner_.run(launch_->kernel->entry, launch_->arguments.data(), launch_->block_threads());
+            }
         }
     }
 }
@@ -282,14 +282,17 @@ void Core::note_fault(Status status, const std::string& problem) {
     fault_ = {status, "In kernel " + source_name(launch_->kernel->name) + ", thread " +
                           text_of(context_.thread_indices[context_.rank % most_block_threads]) +
                           " of block " + text_of(context_.block_index) + " " + problem};
+    if (launch_->checks != nullptr) {
+        checker_->note_fault(status, fault_.detail);
+    }
 }
 
 void Core::note_signal() {
     const auto address = reinterpret_cast<Address>(signal_.si_addr);
     const std::uint64_t region_offset = address - reinterpret_cast<Address>(region_.start());
-    std::string problem = "used the address " + text_of(signal_.si_addr) + ", which ";
+    std::string problem = "used the address " + address_text(signal_.si_addr) + ", which ";
     if (signal_.si_signo != SIGSEGV && signal_.si_signo != SIGBUS) {
-        problem = "reached the address " + text_of(signal_.si_addr) +
+        problem = "reached the address " + address_text(signal_.si_addr) +
                   ", which holds no valid code. Look for a "
                   "function that ends without returning its value, or a bad function pointer.";
     } else if (signal_.si_code == SI_KERNEL) {

@@ -7,8 +7,11 @@
 #include <atomic>
 #include <csetjmp>
 #include <csignal>
+#include <memory>
 
 namespace warproom::gpu::cpu {
+
+class BlockChecker;
 
 /// While one exists, a signal raised by a kernel goes to its Core and does not end the process.
 class FaultSignals {
@@ -37,6 +40,7 @@ struct Fault {
 class Core {
 public:
     Core(std::uint32_t number, SharedByCores& shared);
+    ~Core();
 
     /// Takes blocks of the launch until none is left. Always called by the same thread, and never after a
     /// stop.
@@ -47,11 +51,33 @@ public:
 private:
     friend class FaultSignals;
     struct Services;
+    struct CheckedServices;
 
+    /// Runs code that takes locks or allocates, which an interrupt must not cut short.
+    template <class Work>
+    auto undisturbed(Work work) {
+        set_interruptible(false);
+        const auto result = work();
+        set_interruptible(true);
+        if (shared_.stopped) {
+            runner_.abandon();
+        }
+        return result;
+    }
+    /// Only this thread's own signal handler reads it, and the checker sets it around every access.
+    void set_interruptible(bool is_so) {
+        std::atomic_signal_fence(std::memory_order_seq_cst);
+        interruptible_.store(is_so, std::memory_order_relaxed);
+        std::atomic_signal_fence(std::memory_order_seq_cst);
+    }
+
+    static const KernelServices& plain_services();
     static void on_signal(int number, siginfo_t* information, void* machine);
     void adopt_this_thread();
     void describe_launch();
+    void begin_checking();
     void run_blocks();
+    void run_checked_block();
     void fail(Status status, const std::string& problem);
     void note_fault(Status status, const std::string& problem);
     void note_signal();
@@ -61,6 +87,7 @@ private:
     KernelContext& context_;
     BlockRunner runner_;
     std::vector<char> signal_stack_;
+    std::unique_ptr<BlockChecker> checker_; ///< from the first checked launch on
 
     const Launch* launch_ = nullptr;
     std::uint64_t block_ = 0;

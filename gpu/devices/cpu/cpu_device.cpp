@@ -1,5 +1,6 @@
 #include "gpu/devices/cpu/cpu_device.hpp"
 
+#include "gpu/devices/cpu/checker/checker.hpp"
 #include "gpu/devices/cpu/core_pool.hpp"
 #include "gpu/devices/cpu/cpu_facts.hpp"
 #include "gpu/devices/cpu/memory.hpp"
@@ -22,6 +23,11 @@ struct Event {
     bool is_timed = true;
     Position position = 0;
     std::shared_ptr<Clock::time_point> time; ///< null until recorded; the queue may outlive the event
+};
+
+struct Kernel {
+    const KernelRecord* record = nullptr;
+    const CheckedKernelRecord* checks = nullptr;
 };
 
 std::uint32_t argument_bytes(const KernelRecord& kernel) {
@@ -87,8 +93,12 @@ public:
         if (!holds(to, size)) {
             return fault_or(cudaErrorInvalidValue);
         }
-        return submit(stream, size <= most_immediate_bytes,
-                      [=] { std::fill_n(pointer(to), size, std::byte{value}); });
+        return submit(stream, size <= most_immediate_bytes, [=, checker = checker_.get()] {
+            std::fill_n(pointer(to), size, std::byte{value});
+            if (checker != nullptr) {
+                checker->note_copy(to, 0, size);
+            }
+        });
     }
 
     Status create_stream(StreamId stream, unsigned /*flags*/) override {
@@ -162,7 +172,12 @@ public:
         if (has_faulted() || modules_.contains(module)) {
             return bad_handle();
         }
-        const Status status = modules_[module].load(image);
+        Status status = modules_[module].load(image);
+        if (const ChecksRecord* checks = modules_[module].checks()) {
+            const std::span variables(checks->variables, checks->variable_count);
+            status = checker_ ? tell_checker([=](Checker& checker) { checker.add_variables(variables); })
+                              : cudaErrorInvalidKernelImage;
+        }
         if (status != cudaSuccess) {
             modules_.erase(module);
         }
@@ -178,7 +193,7 @@ public:
         if (record == nullptr) {
             return fault_or(cudaErrorInvalidDeviceFunction);
         }
-        kernels_[kernel] = record;
+        kernels_[kernel] = {record, modules_[module].checks_of(*record)};
         facts = {.most_threads = record->most_threads,
                  .most_dynamic_shared_bytes = most_shared_bytes - record->shared_bytes};
         for (const ParameterRecord& parameter : std::span(record->parameters, record->parameter_count)) {
@@ -203,13 +218,40 @@ public:
         if (!kernels_.contains(kernel)) {
             return fault_or(cudaErrorInvalidDeviceFunction);
         }
-        Launch launch{kernels_[kernel], shape};
+        Launch launch{kernels_[kernel].record, shape, {}, kernels_[kernel].checks, checker_.get()};
         if (!fits(shape, *launch.kernel) || arguments.size() != argument_bytes(*launch.kernel)) {
             return fault_or(cudaErrorInvalidValue);
         }
         launch.arguments.resize(arguments.size() / sizeof(Launch::ArgumentChunk) + 1);
         std::ranges::copy(arguments, std::as_writable_bytes(std::span(launch.arguments)).begin());
-        return submit(stream, false, [this, launch = std::move(launch)] { cores_.run(launch); });
+        return submit(stream, false, [this, launch = std::move(launch)] {
+            if (launch.checks != nullptr) {
+                launch.checker->begin_launch(*launch.checks);
+            }
+            cores_.run(launch);
+        });
+    }
+
+    Status start_check() override {
+        checker_ = checker_ ? std::move(checker_) : std::make_unique<Checker>();
+        return cores_.fault();
+    }
+
+    Status note_allocation(Address address, std::uint64_t size, const SourceLine& line) override {
+        if (!heap_.holds(address, size)) {
+            return fault_or(cudaErrorInvalidValue);
+        }
+        return tell_checker([=](Checker& checker) { checker.allocations().add({address, size}, line); });
+    }
+
+    Status note_release(Address address, const SourceLine& line) override {
+        return tell_checker([=](Checker& checker) { checker.allocations().release(address, line); });
+    }
+
+    Status await_findings(std::vector<Finding>& findings, bool& has_ended) override {
+        has_ended = queue_.wait_for(queue_.end(), std::chrono::milliseconds(200));
+        findings = checker_ ? checker_->findings() : std::vector<Finding>();
+        return cudaSuccess;
     }
 
     Status query() override { return progress(queue_.end()); }
@@ -224,6 +266,9 @@ public:
         modules_.clear();
         heap_.clear();
         cores_.clear_heap();
+        if (checker_) {
+            checker_->forget_memory();
+        }
         return status;
     }
 
@@ -256,11 +301,20 @@ private:
         if (!in_range) {
             return fault_or(cudaErrorInvalidValue);
         }
-        return submit(stream, size <= most_immediate_bytes, [=] {
+        return submit(stream, size <= most_immediate_bytes, [=, checker = checker_.get()] {
             if (size != 0) {
                 std::memmove(to, from, size);
             }
+            if (checker != nullptr) {
+                checker->note_copy(reinterpret_cast<Address>(to), reinterpret_cast<Address>(from), size);
+            }
         });
+    }
+
+    template <class News>
+    Status tell_checker(News news) {
+        return checker_ ? submit({}, true, [news, &checker = *checker_] { news(checker); })
+                        : fault_or(cudaErrorInvalidValue);
     }
 
     template <class Work>
@@ -287,7 +341,8 @@ private:
     std::map<StreamId, Position> streams_ = {{StreamId{}, 0}}; ///< where each one's last work lies
     std::map<EventId, Event> events_;
     std::map<ModuleId, Module> modules_;
-    std::map<KernelId, const KernelRecord*> kernels_;
+    std::map<KernelId, Kernel> kernels_;
+    std::unique_ptr<Checker> checker_; ///< only in a checked run
     CorePool cores_;
     WorkQueue queue_; ///< last, since its work uses all of the above
 };

@@ -26,6 +26,9 @@ public:
     Id current() const { return current_; }
     /// Below this, a fiber has only enough stack left for the C library and the device's services.
     const char* stack_limit(Id fiber) const { return stack_bottom(fiber) + reserve_size; }
+    static bool is_on_stack(Address address, const char* stack_limit) {
+        return address - (reinterpret_cast<Address>(stack_limit) - reserve_size) < stack_size;
+    }
 
     void switch_to(Id next) {
         if (next != current_) {

@@ -91,6 +91,16 @@ struct KernelServices {
     void (*exit_thread)(KernelContext&);
 };
 
+struct Site;
+
+/// Only a kernel that was compiled with --check calls these: see check_abi.hpp.
+struct CheckServices {
+    /// Returns the address to use instead. `base` is the pointer from which `address` was worked out.
+    void* (*access)(KernelContext&, const Site&, void* address, const void* base, std::uint64_t size,
+                    std::uint64_t value);
+    void (*pass)(KernelContext&, const Site&);
+};
+
 struct Index {
     std::uint32_t x, y, z;
 };
@@ -120,6 +130,7 @@ struct KernelContext {
     void* runner; ///< the device's own
     KernelServices services;
     Index thread_indices[most_block_threads]; ///< by rank
+    CheckServices check_services;
 };
 
 } // namespace warproom::gpu::cpu

@@ -95,6 +95,7 @@ Status Module::load(std::span<const std::byte> image) {
     }
     kernels_ = {record->kernels, record->kernel_count};
     variables_ = {record->variables, record->variable_count};
+    checks_ = static_cast<const ChecksRecord*>(dlsym(library_, checks_symbol));
     return cudaSuccess;
 }
 

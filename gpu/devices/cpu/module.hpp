@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/devices/cpu/kernel_abi.hpp"
+#include "gpu/devices/cpu/check_abi.hpp"
 #include "gpu/devices/device_types.hpp"
 
 #include <cstddef>
@@ -25,11 +25,18 @@ public:
     /// Whether the range lies within one variable.
     bool holds(Address address, std::uint64_t size) const;
 
+    /// Null unless it was compiled with --check.
+    const ChecksRecord* checks() const { return checks_; }
+    const CheckedKernelRecord* checks_of(const KernelRecord& kernel) const {
+        return checks_ == nullptr ? nullptr : checks_->kernels + (&kernel - kernels_.data());
+    }
+
 private:
     int file_ = -1; ///< kept open, for the loader takes two objects with the same path to be the same
     void* library_ = nullptr;
     std::span<const KernelRecord> kernels_;
     std::span<const VariableRecord> variables_;
+    const ChecksRecord* checks_ = nullptr;
 };
 
 } // namespace warproom::gpu::cpu

@@ -2,7 +2,6 @@
 
 #include <sched.h>
 
-#include <chrono>
 #include <csignal>
 
 namespace warproom::gpu::cpu {
@@ -62,6 +61,12 @@ void WorkQueue::wait_for(Position position) {
         awaited_ = position;
         work_done_.wait(lock, reached);
     }
+}
+
+bool WorkQueue::wait_for(Position position, std::chrono::milliseconds limit) {
+    std::unique_lock lock(mutex_);
+    awaited_ = position;
+    return work_done_.wait_for(lock, limit, [&] { return has_reached(position); });
 }
 
 void WorkQueue::serve() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
@@ -29,6 +30,8 @@ public:
     Position done() const { return done_; }
     bool has_reached(Position position) const { return done_ >= position; }
     void wait_for(Position position);
+    /// False if it has not got there in time.
+    bool wait_for(Position position, std::chrono::milliseconds limit);
 
 private:
     void serve();

@@ -9,8 +9,8 @@ if(NOT LLVM_FOUND OR NOT WARPROOM_CLANG)
 endif()
 
 warproom_program(warproom-cpu-compiler
-  SOURCES build.cpp inline_ptx.cpp kernel_table.cpp lowering.cpp main.cpp options.cpp ptx_parser.cpp
-          registration.cpp retarget.cpp toolchain.cpp
+  SOURCES build.cpp call_sites.cpp checks.cpp inline_ptx.cpp kernel_table.cpp lowering.cpp main.cpp options.cpp
+          ptx_parser.cpp registration.cpp retarget.cpp toolchain.cpp
   PRIVATE warproom_cpu_device warproom_home warproom_process LLVM Threads::Threads)
 target_include_directories(warproom-cpu-compiler SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH toolkit)

@@ -2,6 +2,7 @@
 
 #include "core/failure/failure.hpp"
 #include "core/process/capture.hpp"
+#include "core/protocol/findings.hpp"
 #include "gpu/devices/cpu/compiler/registration.hpp"
 #include "gpu/devices/cpu/compiler/retarget.hpp"
 
@@ -19,6 +20,9 @@ Words operator+(Words left, const Words& right) {
     left.insert(left.end(), right.begin(), right.end());
     return left;
 }
+
+const Words unoptimised_bitcode = {"-emit-llvm", "-Xclang", "-disable-llvm-passes",
+                                   "-fdebug-compilation-dir=."};
 
 std::atomic<int> ending_signal = 0;
 
@@ -185,8 +189,7 @@ private:
         if (language == Language::linker_input) {
             return {};
         }
-        Words flags =
-            source_flags(input, "host") + options_.host_flags + Words{"-o", scratch_.file(input, "o")};
+        Words flags = source_flags(input, "host") + options_.host_flags;
         if (language == Language::cuda) {
             const Inputs all = cuda_inputs();
             const auto image = static_cast<std::uint32_t>(std::ranges::find(all, input) - all.begin());
@@ -194,7 +197,29 @@ private:
                 flags + Words{"-Xclang", "-fcuda-include-gpubinary", "-Xclang",
                               write_scratch(scratch_.file(input, "placeholder"), image_placeholder(image))};
         }
-        return clang(flags);
+        return options_.checked ? compile_with_call_sites(input, flags)
+                                : clang(flags + Words{"-o", scratch_.file(input, "o")});
+    }
+
+    Step compile_with_call_sites(std::size_t input, const Words& flags) {
+        const Path bitcode = scratch_.file(input, "host.bc");
+        Step step = clang(Words{"-gline-tables-only"} + flags + unoptimised_bitcode + Words{"-o", bitcode});
+        if (!step.succeeded) {
+            return step;
+        }
+        mark_call_sites(bitcode, system_folders());
+        const Step rest = clang(options_.host_flags + Words{"-c", bitcode, "-o", scratch_.file(input, "o")});
+        return {rest.succeeded, step.diagnostics + rest.diagnostics};
+    }
+
+    std::vector<Path> system_folders() const {
+        const Path clang_home = canonical(toolchain_.clang).parent_path().parent_path();
+        return {toolchain_.cuda_headers,
+                toolchain_.own_headers,
+                clang_home / "lib",
+                "/usr/include",
+                "/usr/lib",
+                "/usr/bin"};
     }
 
     Step compile_device_half(std::size_t input) {
@@ -204,21 +229,18 @@ private:
         // A mistake should fault, or loop for ever, as it does on a GPU, and not be optimised away.
         const Words forgiving = {"-fno-strict-aliasing", "-fno-delete-null-pointer-checks",
                                  "-fno-finite-loops", "-fno-strict-return"};
-        Step step = clang(source_flags(input, "device") + forgiving +
-                          Words{"-emit-llvm", "-O2", "-Xclang", "-disable-llvm-passes", "-gline-tables-only",
-                                "-fdebug-compilation-dir=.", "-o", scratch_.file(input, "bc")});
+        Step step = clang(source_flags(input, "device") + forgiving + unoptimised_bitcode +
+                          Words{"-O2", "-gline-tables-only", "-o", scratch_.file(input, "bc")});
         return step.succeeded && !options_.relocatable ? make_shared_object({input}) : step;
     }
 
     Step make_shared_object(const Inputs& inputs) {
         const Path object = scratch_.file(inputs.front(), "kernels.o");
-        const Path clang_home = canonical(toolchain_.clang).parent_path().parent_path();
-        const std::string refusals =
-            retarget({.bitcode = files(inputs, "bc"),
-                      .kernel_library = toolchain_.kernel_library,
-                      .system_folders = {toolchain_.cuda_headers, toolchain_.own_headers, clang_home / "lib",
-                                         "/usr/include", "/usr/lib", "/usr/bin"},
-                      .object = object});
+        const std::string refusals = retarget({.bitcode = files(inputs, "bc"),
+                                               .kernel_library = toolchain_.kernel_library,
+                                               .system_folders = system_folders(),
+                                               .object = object,
+                                               .checked = options_.checked});
         if (!refusals.empty()) {
             return {false, refusals};
         }
@@ -231,6 +253,9 @@ private:
 
     Step link() {
         Words flags = {"--driver-mode=g++", "-o", options_.output};
+        if (options_.checked) {
+            flags.push_back(std::string("-Wl,--export-dynamic-symbol=") + call_site_symbol);
+        }
         if (const Inputs inputs = cuda_inputs(); !inputs.empty()) {
             const std::string source =
                 options_.relocatable

@@ -2,7 +2,7 @@
 
 #include "gpu/devices/cpu/compiler/device_code.hpp"
 
-#include "gpu/devices/cpu/kernel_abi.hpp"
+#include "gpu/devices/cpu/check_abi.hpp"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
@@ -64,10 +64,10 @@ void replace_by_shared_address(DeviceCode& code, llvm::GlobalVariable& variable,
         if (address == nullptr) {
             llvm::BasicBlock& entry = user->getFunction()->getEntryBlock();
             llvm::IRBuilder<> builder(&entry, entry.getFirstNonPHIOrDbgOrAlloca());
-            llvm::Value* base =
-                code.call(builder, variable.isDeclaration() ? "kernel_dynamic_shared" : "kernel_shared");
-            address = builder.CreateAddrSpaceCast(builder.CreatePtrAdd(base, builder.getInt64(offset)),
-                                                  variable.getType());
+            llvm::Value* start = variable.isDeclaration()
+                                     ? code.call(builder, "kernel_dynamic_shared")
+                                     : code.call(builder, "kernel_shared", {builder.getInt64(offset)});
+            address = builder.CreateAddrSpaceCast(start, variable.getType());
         }
         use.set(address);
     }
@@ -77,32 +77,6 @@ std::string too_much(const std::string& subject, std::uint64_t bytes, const char
     return subject + " has " + std::to_string(bytes) + " bytes of " + of + ", and the limit is " +
            std::to_string(limit);
 }
-
-/// Builds constants that are laid out as the records are.
-class Records {
-public:
-    explicit Records(llvm::Module& program) : program_(program), builder_(program.getContext()) {}
-
-    llvm::Constant* word(std::uint64_t value) { return builder_.getInt32(static_cast<std::uint32_t>(value)); }
-    llvm::Constant* size(std::uint64_t value) { return builder_.getInt64(value); }
-    llvm::Constant* text(llvm::StringRef value) {
-        return builder_.CreateGlobalString(value, "", 0, &program_);
-    }
-
-    llvm::Constant* record(llvm::ArrayRef<llvm::Constant*> fields) {
-        return llvm::ConstantStruct::getAnon(program_.getContext(), fields);
-    }
-
-    llvm::GlobalVariable* stored(llvm::ArrayRef<llvm::Constant*> fields) {
-        llvm::Constant* value = record(fields);
-        return new llvm::GlobalVariable(program_, value->getType(), true, llvm::GlobalValue::InternalLinkage,
-                                        value);
-    }
-
-private:
-    llvm::Module& program_;
-    llvm::IRBuilder<> builder_;
-};
 
 /// Makes the kernel's KernelEntry, `while (kernel_start_thread()) kernel(arguments...);`, and its record.
 llvm::Constant* add_entry(DeviceCode& code, Records& records, const Kernel& kernel) {
@@ -171,10 +145,8 @@ std::vector<llvm::Constant*> describe_variables(DeviceCode& code, Records& recor
             const std::uint64_t size = program.getDataLayout().getTypeAllocSize(variable.getValueType());
             constant_bytes += variable.getAddressSpace() == constant_space ? size : 0;
             variable.setConstant(false);
-            auto* address = llvm::ConstantExpr::getPointerCast(
-                &variable, llvm::PointerType::get(program.getContext(), 0));
-            variables.push_back(
-                records.record({records.text(variable.getName()), address, records.size(size)}));
+            variables.push_back(records.record(
+                {records.text(variable.getName()), records.address(&variable), records.size(size)}));
         }
     }
     if (constant_bytes > most_constant_bytes) {
@@ -209,7 +181,13 @@ std::vector<Kernel> find_kernels(llvm::Module& program) {
     return kernels;
 }
 
-void place_shared_variables(DeviceCode& code, std::vector<Kernel>& kernels) {
+std::string name_in_source(llvm::StringRef symbol) {
+    symbol.consume_front("program.");
+    const std::string name = llvm::demangle(symbol.split("__static__").first.split(".static.").first);
+    return name.substr(name.find_last_of(':') + 1);
+}
+
+void place_shared_variables(DeviceCode& code, std::vector<Kernel>& kernels, std::uint32_t gap) {
     llvm::Module& program = code.program();
     llvm::removeFromUsedLists(program, [](llvm::Constant* /*any*/) { return true; });
     std::vector<Reachable> reachable;
@@ -227,13 +205,17 @@ void place_shared_variables(DeviceCode& code, std::vector<Kernel>& kernels) {
             if (uses.contains(&variable) && !variable.isDeclaration()) {
                 users.push_back(&kernel);
                 offset = std::max<std::uint64_t>(offset, kernel.shared_extent);
+            } else if (uses.contains(&variable)) {
+                kernel.shared.push_back({name_in_source(variable.getName()), SharedVariableRecord::dynamic});
             }
         }
         // Programs read arrays through wider types, such as float4, without asking for the alignment.
         offset = llvm::alignTo(offset, std::max(variable.getAlign().valueOrOne(), llvm::Align(16)));
         const std::uint64_t size = program.getDataLayout().getTypeAllocSize(variable.getValueType());
         for (Kernel* kernel : users) {
-            kernel->shared_extent = static_cast<std::uint32_t>(offset + size);
+            kernel->shared_extent = static_cast<std::uint32_t>(offset + size + gap);
+            kernel->shared.push_back({name_in_source(variable.getName()), static_cast<std::uint32_t>(offset),
+                                      static_cast<std::uint32_t>(size)});
             kernel->shared_bytes =
                 static_cast<std::uint32_t>(std::min<std::uint64_t>(kernel->shared_bytes + size, UINT32_MAX));
         }

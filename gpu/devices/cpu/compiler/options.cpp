@@ -15,6 +15,7 @@ Compiles a CUDA program for Warproom's CPU device. FILE is .cu, .cpp, .c, .o, .a
   -O0 to -O3, -g     for host code; kernels are always optimised
   -rdc=true          lets device code use functions and variables of other files
   --depfile FILE     lists the sources and headers read, in Make's form
+  --check            adds the checks of 'warproom run --check', which alone can run the program
 )";
 
 namespace {
@@ -80,6 +81,8 @@ Options parse_options(const Words& arguments) {
         }
         if (*word == "-g") {
             options.host_flags.push_back(*word);
+        } else if (*word == "--check") {
+            options.checked = true;
         } else if (!word->starts_with('-')) {
             add_input(options, *word);
         } else if (flag == flags.end()) {

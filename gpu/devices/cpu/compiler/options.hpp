@@ -25,6 +25,7 @@ struct Options {
     Words linker_flags;
     std::string standard = "c++17";
     bool relocatable = false; ///< -rdc: device code may use what another file defines
+    bool checked = false;
     bool wants_help = false;
 };
 

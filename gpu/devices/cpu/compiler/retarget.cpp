@@ -1,7 +1,7 @@
 #include "gpu/devices/cpu/compiler/device_code.hpp"
 
 #include "core/failure/failure.hpp"
-#include "gpu/devices/cpu/kernel_abi.hpp"
+#include "gpu/devices/cpu/check_abi.hpp"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -24,10 +24,6 @@ namespace warproom::gpu::cpu {
 namespace {
 
 constexpr const char* refusal_mark = "warproom.refused";
-
-std::string line_text(llvm::StringRef file, unsigned line) {
-    return file.str() + ":" + std::to_string(line);
-}
 
 std::unique_ptr<llvm::Module> checked(std::unique_ptr<llvm::Module> module,
                                       const llvm::SMDiagnostic& problem) {
@@ -141,13 +137,28 @@ void number_places(llvm::Module& program, llvm::TargetMachine& machine) {
     }
 }
 
+/// Each atomicAdd and its like then has the line of its own call. Nothing else is optimised yet, so that
+/// accesses are checked as they were written, and a struct is still copied in one piece.
+void inline_toolkit(DeviceCode& code, const std::vector<Kernel>& kernels, llvm::TargetMachine& machine) {
+    for (llvm::Function& function : code.program()) {
+        const llvm::DISubprogram* source = function.getSubprogram();
+        if (!function.isDeclaration() && (source == nullptr || code.is_system(source->getFilename())) &&
+            !function.hasFnAttribute(llvm::Attribute::NoInline) &&
+            llvm::none_of(kernels, [&](const Kernel& kernel) { return kernel.function == &function; })) {
+            function.addFnAttr(llvm::Attribute::AlwaysInline);
+        }
+    }
+    run_passes(code.program(), machine, "function(mem2reg),always-inline,function(mem2reg),globaldce");
+}
+
 void link_library(llvm::Module& program, std::unique_ptr<llvm::Module> library) {
     if (llvm::Linker::linkModules(program, std::move(library), llvm::Linker::LinkOnlyNeeded)) {
         throw Failure(Cause::internal, "The kernel library does not link. Build or install Warproom again.");
     }
     forget_target(program);
     for (llvm::GlobalObject& object : program.global_objects()) {
-        if (!object.isDeclaration() && object.getName() != module_symbol && !object.hasAppendingLinkage()) {
+        if (!object.isDeclaration() && object.getName() != module_symbol &&
+            object.getName() != checks_symbol && !object.hasAppendingLinkage()) {
             object.setLinkage(llvm::GlobalValue::InternalLinkage);
             object.setComdat(nullptr);
         }
@@ -199,7 +210,7 @@ void DeviceCode::refuse(llvm::CallBase& call, const std::string& problem) {
     llvm::IRBuilder<> builder(&call);
     const auto mark = program_.getOrInsertFunction(refusal_mark, builder.getVoidTy(), builder.getInt64Ty());
     builder.CreateCall(mark, builder.getInt64(refusals_.size()))->setCannotMerge();
-    refusals_.push_back(source_line(call) + ": error: " + problem + "\n");
+    refusals_.push_back(source_line(call).text() + ": error: " + problem + "\n");
     if (!call.getType()->isVoidTy()) {
         call.replaceAllUsesWith(llvm::Constant::getNullValue(call.getType()));
     }
@@ -209,7 +220,7 @@ void DeviceCode::refuse(llvm::CallBase& call, const std::string& problem) {
 void DeviceCode::reject(const llvm::Function* where, const std::string& problem) {
     const llvm::DISubprogram* source = where == nullptr ? nullptr : where->getSubprogram();
     rejections_ += source == nullptr ? program_.getSourceFileName()
-                                     : line_text(source->getFilename(), source->getLine());
+                                     : SourceLine{source->getFilename().str(), source->getLine()}.text();
     rejections_ += ": error: " + problem + "\n";
 }
 
@@ -230,19 +241,18 @@ std::string DeviceCode::errors() const {
     return text;
 }
 
-/// The nearest line of the program's own, looking through the callers of the toolkit's functions.
-std::string DeviceCode::source_line(const llvm::Instruction& instruction) const {
-    std::string fallback = program_.getSourceFileName();
+SourceLine DeviceCode::source_line(const llvm::Instruction& instruction) const {
+    SourceLine fallback{program_.getSourceFileName(), 1};
     llvm::SetVector<const llvm::Instruction*> sites;
     sites.insert(&instruction);
     for (std::size_t next = 0; next < sites.size(); ++next) {
-        if (const llvm::DILocation* location = sites[next]->getDebugLoc().get()) {
-            const llvm::StringRef file = location->getFilename();
-            if (llvm::none_of(system_folders_,
-                              [&](const Path& folder) { return file.starts_with(folder.c_str()); })) {
-                return line_text(file, location->getLine());
+        for (const llvm::DILocation* at = sites[next]->getDebugLoc().get(); at != nullptr;
+             at = at->getInlinedAt()) {
+            fallback = {at->getFilename().str(),
+                        at->getLine() != 0 ? at->getLine() : at->getScope()->getSubprogram()->getLine()};
+            if (!is_system(fallback.file)) {
+                return fallback;
             }
-            fallback = line_text(file, location->getLine());
         }
         for (const llvm::User* user : sites[next]->getFunction()->users()) {
             if (const auto* caller = llvm::dyn_cast<llvm::Instruction>(user)) {
@@ -273,9 +283,13 @@ std::string retarget(const RetargetJob& job) {
     program->setDataLayout(library->getDataLayout());
 
     DeviceCode code(*program, *library, job.system_folders);
-    place_shared_variables(code, kernels);
+    place_shared_variables(code, kernels, job.checked ? shared_gap : 0);
     add_module_record(code, kernels);
     lower_instructions(code);
+    if (job.checked) {
+        inline_toolkit(code, kernels, *machine);
+        add_checks(code, kernels);
+    }
     llvm::StripDebugInfo(*program);
     number_places(*program, *machine);
     link_library(*program, std::move(library));

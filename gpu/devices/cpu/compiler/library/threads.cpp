@@ -67,8 +67,8 @@ bool kernel_start_thread() {
     return true;
 }
 
-void* kernel_shared() {
-    return context().shared;
+void* kernel_shared(U64 offset) {
+    return context().shared + offset;
 }
 void* kernel_dynamic_shared() {
     return context().dynamic_shared;
@@ -83,6 +83,13 @@ void kernel_check_stack(const char* stack_pointer) {
     if (stack_pointer < context().stack_limit) {
         context().services.overflow_stack(context());
     }
+}
+
+void* kernel_check_access(const Site* site, void* address, const void* base, U64 size, U64 value) {
+    return context().check_services.access(context(), *site, address, base, size, value);
+}
+void kernel_pass(const Site* site) {
+    context().check_services.pass(context(), *site);
 }
 
 void kernel_poll() {
