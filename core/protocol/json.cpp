@@ -6,6 +6,7 @@
 #include <boost/json/serialize.hpp>
 #include <boost/mp11/algorithm.hpp>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -59,6 +60,14 @@ std::size_t sequence_length(std::string_view text) {
 
 // A file name may be any bytes, and the parser at the other end refuses what is not UTF-8.
 void write_text(std::string& out, std::string_view text) {
+    // Nearly all text is, and the lab's answer holds thousands of pieces.
+    const auto is_plain = [](char byte) { return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\'; };
+    if (std::ranges::all_of(text, is_plain)) {
+        out += '"';
+        out += text;
+        out += '"';
+        return;
+    }
     std::string valid;
     while (!text.empty()) {
         const std::size_t length = sequence_length(text);
@@ -81,9 +90,12 @@ void separate(std::string& out) {
     }
 }
 
-void write_key(std::string& out, const char* key) {
+void write_key(std::string& out, std::string_view key) {
     separate(out);
-    out.append("\"").append(key).append("\":");
+    out += '"';
+    out += key;
+    out += '"';
+    out += ':';
 }
 
 template <class T>

@@ -126,9 +126,12 @@ public:
 
     PersonId person() const { return person_; }
 
-    void announce(api::Change change) {
+    /// `turn`, from 0 to 1, spreads a crowd's streams over their spacing. Told together, their windows would
+    /// all fetch the lab at one moment, and keep runs waiting.
+    void announce(api::Change change, double turn = 0) {
         changes_.insert(change);
         if (std::exchange(idle_, false)) {
+            delay_ = std::chrono::duration_cast<Duration>((spacing_ - event_spacing) * turn);
             pause_.cancel();
         }
     }
@@ -265,7 +268,6 @@ private:
     }
 
     void send_changes() {
-        idle_ = false;
         const Answer answer = listener_.answer(call_, {});
         if (!answer.events_for) {
             hang_up();
@@ -285,7 +287,12 @@ private:
 
     void await_change() {
         idle_ = changes_.empty();
-        pause(idle_ ? api::event_pulse_seconds * 1s - spacing_ : 0ms, &Connection::send_changes);
+        pause(idle_ ? api::event_pulse_seconds * 1s - spacing_ : 0ms, &Connection::await_turn);
+    }
+
+    void await_turn() {
+        idle_ = false;
+        pause(std::exchange(delay_, 0ms), &Connection::send_changes);
     }
 
     Listener& listener_;
@@ -301,6 +308,7 @@ private:
     PersonId person_{};
     std::set<api::Change> changes_;
     Duration spacing_ = event_spacing;
+    Duration delay_{};
     bool keep_alive_ = false;
     bool idle_ = false;
 };
@@ -388,8 +396,9 @@ void HttpsServer::announce(api::Change change, const std::vector<PersonId>& audi
 }
 
 void HttpsServer::announce(api::Change change) {
+    double told = 0;
     for (Connection* stream : listener_->streams) {
-        stream->announce(change);
+        stream->announce(change, told++ / static_cast<double>(listener_->streams.size()));
     }
 }
 
