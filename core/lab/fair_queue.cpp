@@ -73,7 +73,7 @@ FairQueue::Load FairQueue::measure(double now) const {
 }
 
 std::vector<const Claim*> FairQueue::in_order(const Load& load, double now) const {
-    using Key = std::tuple<bool, double, double, RunId>;
+    using Key = std::tuple<bool, bool, double, double, RunId>;
     std::vector<std::pair<Key, const Claim*>> keyed;
     std::map<PersonId, int> earlier;
     for (const auto& [run, claim] : waiting_) {
@@ -85,7 +85,9 @@ std::vector<const Claim*> FairQueue::in_order(const Load& load, double now) cons
         // Runs that have yet to use anything count too, or one person's burst would go in as a block.
         const double use = faded(account.use, now - account.as_of) + holding.use +
                            (holding.runs + before) * typical_s_.value_or(1);
-        keyed.emplace_back(Key{!overdue, overdue ? unserved_since : use, claim.since, run}, &claim);
+        const bool only_borrows = std::ranges::all_of(claim.choices, &Choice::borrowed);
+        keyed.emplace_back(Key{only_borrows, !overdue, overdue ? unserved_since : use, claim.since, run},
+                           &claim);
     }
     std::ranges::sort(keyed);
     std::vector<const Claim*> order;
@@ -211,13 +213,10 @@ double FairQueue::use(PersonId person, double now) const {
 
 std::vector<Place> FairQueue::places(Capacities capacities, double now) const {
     const Load load = measure(now);
-    std::vector<const Claim*> order = in_order(load, now);
-    std::ranges::stable_partition(
-        order, [](const Claim* claim) { return !std::ranges::all_of(claim->choices, &Choice::borrowed); });
     std::vector<Place> places;
     std::map<DeviceId, int> ahead;
     std::map<PersonId, int> own_ahead;
-    for (const Claim* claim : order) {
+    for (const Claim* claim : in_order(load, now)) {
         std::optional<int> nearest;
         double starts_a_second = 0;
         int own_limit = 0;

@@ -134,8 +134,7 @@ std::vector<DeviceId> Store::draining_devices() {
 // Statements are literals, so their shared part is a macro.
 #define SELECT_ASSIGNMENTS                                                                                   \
     "SELECT id, person, machine, pool, device, course, section, weekday, from_minute, to_minute, "           \
-    "instructor, "                                                                                           \
-    "(SELECT name FROM courses WHERE id = course) FROM assignments "
+    "instructor, (SELECT name FROM courses WHERE id = course) FROM assignments "
 
 Assignment Store::assign(const Assignment& assignment) {
     require(*database_, "person", "SELECT 1 FROM people WHERE id = ?", assignment.person);

@@ -287,7 +287,7 @@ std::vector<QueuedRun> Admissions::queue() {
         queued.push_back({id, open.run.person, open.run.machine, open.run.program,
                           open.parties.queued.value(), turn.place, turn.wait_s});
     }
-    std::ranges::stable_sort(queued, {}, &QueuedRun::place);
+    std::ranges::sort(queued, {}, [](const QueuedRun& run) { return std::pair(run.place, run.id); });
     return queued;
 }
 

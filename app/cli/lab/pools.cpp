@@ -240,8 +240,8 @@ void show_timetable(Format format) {
     const LabView lab = Visit().lab;
     std::vector<Assignment> entries = lab.records().assignments;
     std::erase_if(entries, [](const Assignment& assignment) { return !assignment.weekly; });
-    std::ranges::stable_sort(entries, {}, [](const Assignment& entry) {
-        return std::pair(entry.weekly->weekday, entry.weekly->from_minute);
+    std::ranges::sort(entries, {}, [](const Assignment& entry) {
+        return std::tuple(entry.weekly->weekday, entry.weekly->from_minute, entry.id);
     });
     if (format == Format::json) {
         print(JsonObject()

@@ -1,6 +1,7 @@
 #include "app/cli/launch/launcher.hpp"
 
 #include "app/cli/exit_status.hpp"
+#include "app/cli/launch/outcomes.hpp"
 #include "app/cli/launch/slot_request.hpp"
 #include "app/lab_access/peer.hpp"
 #include "app/terminal/output.hpp"
@@ -41,48 +42,6 @@ double start_time(pid_t process) {
     }
     const double ticks = std::strtod(stat.c_str() + field, nullptr) + 0.5;
     return std::min(now, ticks / static_cast<double>(::sysconf(_SC_CLK_TCK)));
-}
-
-/// The lab has taken the device away, and the program is to end.
-bool is_order_to_end(Outcome outcome) {
-    return outcome == Outcome::time_limit || outcome == Outcome::cancelled;
-}
-
-bool is_beyond_exit_status(Outcome outcome) {
-    return outcome == Outcome::gpu_fault || outcome == Outcome::lab_failure ||
-           outcome == Outcome::memory_limit || is_order_to_end(outcome);
-}
-
-/// Empty for an outcome that leaves the program's own status standing.
-std::optional<int> status_for(Outcome outcome) {
-    switch (outcome) {
-    case Outcome::lab_failure:
-        return exit_not_run;
-    case Outcome::time_limit:
-        return exit_time_limit;
-    case Outcome::cancelled:
-        return exit_by_signal(SIGTERM);
-    default:
-        return std::nullopt;
-    }
-}
-
-/// A parent knows how its child ended; only the library knows whether the device or the lab was the cause.
-RunReport complete(RunReport report, const Ending& ending, Outcome cut_short) {
-    report.wall_s = ending.wall_s;
-    report.exit_code = ending.status.shell_status();
-    if (is_beyond_exit_status(report.outcome)) {
-        return report;
-    }
-    if (cut_short != Outcome::ok) {
-        report.outcome = cut_short;
-    } else if (!ending.status.code) {
-        report.outcome = Outcome::crashed;
-        report.detail = "The program " + ending.status.describe() + ".";
-    } else {
-        report.outcome = ending.status.succeeded() ? Outcome::ok : Outcome::failed;
-    }
-    return report;
 }
 
 /// One program's connection.

@@ -73,6 +73,9 @@ private slots:
         const QJsonValue status = status_of(home());
         QCOMPARE(status["embedded"], true);
         QVERIFY(status["target"].isString());
+        const QJsonValue pool = json_of(warproom_in(home(), {"pool", "--json"}))["pools"][0];
+        QVERIFY(pool["kernel_s"].isNull() && pool["runs_per_person"] == pool["runs_at_once"]);
+        QVERIFY(pool["memory_bytes"].toDouble() >= status["devices"][0]["memory_bytes"].toDouble());
 
         QCOMPARE(json_of(warproom_in(home(), {"stop", "--json"}))["stopped"], true);
         QCOMPARE(processes_of(home()).size(), 0);

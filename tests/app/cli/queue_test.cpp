@@ -153,6 +153,15 @@ private slots:
         QCOMPARE(release(holder), 0);
     }
 
+    void a_shells_program_is_ended_at_its_limit_and_the_shell_goes_on() {
+        EXPECT_EXIT(admin({"pool", "set", "lab", "--run-time", "1s"}), 0, "");
+        Process shell = start("student2", {"shell", "-c", probe() + " echo; echo $?"});
+        read_line(shell);
+        QCOMPARE(read_line(shell), "137");
+        QCOMPARE(shell.wait().code, 0);
+        QCOMPARE(last_report().outcome, Outcome::time_limit);
+    }
+
     void usage_lists_more_runs_than_one_page_holds() {
         HubClient student = TestLab::client(lab_->home("student3"));
         for (int index = 0; index <= api::most_runs_listed; ++index) {

@@ -217,8 +217,10 @@ private slots:
             std::map<DeviceId, int> weights;
             std::map<PersonId, int> counts;
             for (const auto& [run, slot] : std::map(day.running)) {
-                QVERIFY((weights[slot.device] += slot.weight) <= (slot.device == first ? 3 : 5));
-                QVERIFY(++counts[slot.person] <= day.runs_per_person);
+                weights[slot.device] += slot.weight;
+                QVERIFY(weights[slot.device] <= (slot.device == first ? 3 : 5));
+                ++counts[slot.person];
+                QVERIFY(counts[slot.person] <= day.runs_per_person);
                 if (const auto since = asked.extract(run)) {
                     longest_wait = std::max(longest_wait, day.now - since.mapped());
                     ends[run] = day.now + static_cast<double>(random() % 50 == 0 ? 60 : random() % 8);

@@ -219,7 +219,7 @@ private slots:
         }
         const api::Runs newest = admin().call(api::ListRuns{.last = 5000});
         QCOMPARE(std::ssize(newest.runs), api::most_runs_listed);
-        const api::Runs oldest = admin().call(api::ListRuns{.before = newest.next.value()});
+        const api::Runs oldest = admin().call(api::ListRuns{.before = newest.next});
         QVERIFY(oldest.runs.size() == 5 && !oldest.next);
         QCOMPARE(number(oldest.runs.back().id) + 1, number(newest.runs.front().id));
     }
