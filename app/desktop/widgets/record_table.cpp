@@ -53,10 +53,20 @@ public:
         }
     }
 
+    // Every live update measures the columns again, and shaping their text would be most of its cost.
     QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
         const QVariant status = index.data(RecordModel::status_role);
-        return status.isValid() ? badge_size(status.value<Status>()) + QSize(2 * cell_padding, 0)
-                                : QStyledItemDelegate::sizeHint(option, index);
+        const char kind = status.isValid() ? 'b' : index.data(Qt::DecorationRole).isValid() ? 'i' : 't';
+        if (sizes_.size() > most_sizes || option.font != font_) {
+            sizes_.clear();
+            font_ = option.font;
+        }
+        QSize& size = sizes_[kind + index.data().toString()];
+        if (!size.isValid()) {
+            size = status.isValid() ? badge_size(status.value<Status>()) + QSize(2 * cell_padding, 0)
+                                    : QStyledItemDelegate::sizeHint(option, index);
+        }
+        return size;
     }
 
 protected:
@@ -70,6 +80,12 @@ protected:
             option->palette.setColor(QPalette::Text, colours().muted);
         }
     }
+
+private:
+    static constexpr qsizetype most_sizes = 5000;
+
+    mutable QHash<QString, QSize> sizes_;
+    mutable QFont font_;
 };
 
 } // namespace
