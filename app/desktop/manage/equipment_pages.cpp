@@ -213,6 +213,7 @@ public:
     void refresh() override {
         const auto show = [this](const api::JoinCodes& reply) {
             std::vector<RecordModel::Row> rows;
+            rows.reserve(reply.codes.size());
             for (const api::JoinCode& code : reply.codes) {
                 rows.push_back(
                     {number(code.id),
