@@ -309,6 +309,7 @@ void add_commands(CLI::App& app, Arguments& given) {
     // `main` passes these on before they get here; they are named for the help text.
     app.add_subcommand("run", "Compile a CUDA program and run it on the lab's devices");
     app.add_subcommand("shell", "Open a shell in which nvcc, make, cmake and ./a.out use the lab");
+    app.add_subcommand("exercise", "Get exercises, check your work, and write exercises");
     app.add_subcommand("desktop", "Open the application");
     app.add_subcommand("psystem", "Simulate a P system with active membranes");
 

@@ -25,7 +25,7 @@ void occupy_standard_descriptors() {
 
 bool is_own_program(const std::string& command) {
     return command == "hub" || command == "node" || command == "agent" || command == "desktop" ||
-           command == "bench" || command == "psystem" || command == "random";
+           command == "bench" || command == "exercise" || command == "psystem" || command == "random";
 }
 
 int carry_out(const std::string& command, char** argv) {

@@ -1,0 +1,13 @@
+constexpr int threads = 256;
+constexpr int most_bins = 1024;
+
+// Every value is from 0 to bins - 1. counts[v] is to be the number of values that equal v.
+__global__ void count_values(const int* values, int* counts, int n, int bins) {
+    // TODO
+}
+
+void histogram(const int* values, int* counts, int n, int bins) {
+    cudaMemset(counts, 0, bins * sizeof(int));
+    const int blocks = min((n + threads - 1) / threads, 1024); // so a thread may have many values
+    count_values<<<blocks, threads>>>(values, counts, n, bins);
+}
