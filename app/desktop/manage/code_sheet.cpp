@@ -69,6 +69,7 @@ void list_codes(Dialog& dialog, const api::FirstCodes& sheet) {
     auto* model = new RecordModel(
         {{CodeSheet::tr("Login")}, {CodeSheet::tr("Name")}, {CodeSheet::tr("First code")}}, &dialog);
     std::vector<RecordModel::Row> rows;
+    rows.reserve(sheet.codes.size());
     for (const api::FirstCode& made : sheet.codes) {
         rows.push_back({number(made.person.id),
                         {{text(made.person.login)}, {text(made.person.name)}, {text(made.code)}}});

@@ -26,8 +26,8 @@ void WeekGrid::set_blocks(std::vector<Block> blocks, const WeeklyTime& now) {
     now_ = now;
     first_hour_ = 8;
     last_hour_ = 20;
-    std::ranges::stable_sort(blocks_, {}, [](const Block& block) {
-        return std::pair(block.time.weekday, block.time.from_minute);
+    std::ranges::sort(blocks_, {}, [](const Block& block) {
+        return std::tuple(block.time.weekday, block.time.from_minute, block.id);
     });
     // A chain of overlapping blocks shares its day's width: each takes the first lane that is free.
     std::vector<int> lane_ends;

@@ -27,7 +27,7 @@ QFont weighted(QFont::Weight weight) {
 void write(QPainter& painter, const QRect& line, const QString& words, const QColor& ink,
            Qt::Alignment side = Qt::AlignLeft, Qt::TextElideMode cut = Qt::ElideRight) {
     painter.setPen(ink);
-    painter.drawText(line, side | Qt::AlignVCenter,
+    painter.drawText(line, static_cast<int>((side | Qt::AlignVCenter).toInt()),
                      painter.fontMetrics().elidedText(words, cut, line.width()));
 }
 
