@@ -121,8 +121,8 @@ int launch_checked(HubLink& hub, const Interruptions& interruptions, Launch what
     for (Finding& finding : report.findings) {
         finding.is_advice = finding.is_advice || (finding.was_heeded && status == exit_success);
     }
-    std::ranges::stable_sort(report.findings, {},
-                             [](const Finding& each) { return std::tie(each.is_advice, each.where); });
+    std::ranges::sort(report.findings, {},
+                      [](const Finding& each) { return std::tie(each.is_advice, each.where, each.key); });
     std::string text;
     std::size_t advice = 0;
     for (const Finding& finding : report.findings) {

@@ -312,7 +312,7 @@ private:
     }
 
     template <class News>
-    Status tell_checker(News news) {
+    Status tell_checker(const News& news) {
         return checker_ ? submit({}, true, [news, &checker = *checker_] { news(checker); })
                         : fault_or(cudaErrorInvalidValue);
     }

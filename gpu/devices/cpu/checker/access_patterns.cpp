@@ -80,9 +80,8 @@ void AccessPatterns::sample(const Site& site, std::uint32_t rank, Address addres
     // Atomics go where the data sends them, and the toolkit's code is not the reader's to mend.
     if (size <= widest_access && std::has_single_bit(size) && site.strength != Site::Strength::atomic &&
         !site.is(Site::in_toolkit)) {
-        --room_[rank];
-        samples_.push_back(
-            {&site, address, static_cast<std::uint16_t>(rank), static_cast<std::uint16_t>(size), is_shared});
+        samples_.push_back({&site, address, static_cast<std::uint16_t>(rank),
+                            static_cast<std::uint16_t>(size), room_[rank]--, is_shared});
     }
 }
 
@@ -93,8 +92,8 @@ void AccessPatterns::end_stretch() {
     const auto warp_of = [](const Sample& each) {
         return std::tuple(each.site, each.is_shared, each.size, each.rank / warp_size);
     };
-    std::ranges::stable_sort(samples_, {},
-                             [&](const Sample& each) { return std::pair(warp_of(each), each.rank); });
+    std::ranges::sort(samples_, {},
+                      [&](const Sample& each) { return std::tuple(warp_of(each), each.rank, each.room); });
     for (auto first = samples_.begin(); first != samples_.end();) {
         const auto last = std::ranges::upper_bound(first, samples_.end(), warp_of(*first), {}, warp_of);
         judge_warp({std::exchange(first, last), last});

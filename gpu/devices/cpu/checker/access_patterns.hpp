@@ -43,6 +43,7 @@ private:
         Address address;
         std::uint16_t rank;
         std::uint16_t size;
+        std::uint16_t room; ///< that its thread had left, which keeps the thread's samples in order
         bool is_shared;
     };
 

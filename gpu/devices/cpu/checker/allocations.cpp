@@ -60,13 +60,13 @@ void Allocation::release(SourceLine line) {
     set_bits_.reset();
 }
 
-void Allocations::add(Span span, SourceLine line) {
+void Allocations::add(Span span, const SourceLine& line) {
     auto first = by_start_.lower_bound(span.start);
     if (first != by_start_.begin() && std::prev(first)->second.distance_to(span.start) == 0) {
         --first;
     }
     by_start_.erase(first, by_start_.upper_bound(span.start + std::min(span.size, ~span.start)));
-    by_start_.try_emplace(span.start, span, std::move(line));
+    by_start_.try_emplace(span.start, span, line);
 }
 
 void Allocations::release(Address start, SourceLine line) {

@@ -48,7 +48,7 @@ private:
 /// Freed ones are remembered until their addresses are used again.
 class Allocations {
 public:
-    void add(Span span, SourceLine line);
+    void add(Span span, const SourceLine& line);
     void release(Address start, SourceLine line);
     void clear() { by_start_.clear(); }
 
