@@ -59,6 +59,8 @@ using DefaultFiller = std::conditional_t<std::is_integral_v<Value>, Outputs, Uni
 /// How many outputs an array of `count` values takes.
 template <class Value, class G, class Filler>
 WARPROOM_HOST_DEVICE constexpr std::uint64_t outputs_taken(std::uint64_t count) {
+    static_assert(std::is_same_v<Value, std::uint32_t> || std::is_floating_point_v<Value>,
+                  "An array to be filled must hold std::uint32_t, float or double.");
     const std::uint64_t drawn = count + (0 - count) % Filler::values_per_draw;
     return sizeof(Value) == 8 && !has_own_doubles<G> ? 2 * drawn : drawn;
 }

@@ -47,6 +47,10 @@ public:
         return same;
     }
     WARPROOM_HOST_DEVICE friend bool operator!=(const G& left, const G& right) { return !(left == right); }
+
+private:
+    friend G;
+    GeneratorBase() = default;
 };
 
 namespace rules {

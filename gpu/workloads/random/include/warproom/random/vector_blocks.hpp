@@ -93,14 +93,14 @@ struct Rounds<Unit, Philox> {
     using Pairs = typename Unit::Pairs;
     Pairs keys[10][2];
 
-    explicit Rounds(const std::uint32_t* key) {
+    [[gnu::always_inline]] explicit Rounds(const std::uint32_t* key) {
         for (unsigned round = 0; round < 10; ++round) {
             Unit::set_all(keys[round][0], key[0] + round * WARPROOM_PHILOX_KEY_STEP_0);
             Unit::set_all(keys[round][1], key[1] + round * WARPROOM_PHILOX_KEY_STEP_1);
         }
     }
 
-    void scramble(Pairs (&blocks)[vectors_in_flight][4]) const {
+    [[gnu::always_inline]] void scramble(Pairs (&blocks)[vectors_in_flight][4]) const {
         WARPROOM_UNROLL
         for (const auto& key : keys) {
             WARPROOM_UNROLL
@@ -124,7 +124,7 @@ struct Rounds<Unit, Threefry> {
     using Words = typename Unit::Words;
     Pairs keys[6][4]; ///< added at the start, and after every four rounds
 
-    explicit Rounds(const std::uint32_t* key) {
+    [[gnu::always_inline]] explicit Rounds(const std::uint32_t* key) {
         const std::uint32_t words[5] = {key[0], key[1], 0, 0, WARPROOM_THREEFRY_PARITY ^ key[0] ^ key[1]};
         for (unsigned turn = 0; turn < 6; ++turn) {
             for (unsigned i = 0; i < 4; ++i) {
@@ -133,7 +133,7 @@ struct Rounds<Unit, Threefry> {
         }
     }
 
-    void scramble(Pairs (&blocks)[vectors_in_flight][4]) const {
+    [[gnu::always_inline]] void scramble(Pairs (&blocks)[vectors_in_flight][4]) const {
         add_keys(blocks, 0);
         WARPROOM_UNROLL
         for (int round = 0; round < 20; ++round) {
@@ -148,12 +148,12 @@ struct Rounds<Unit, Threefry> {
         }
     }
 
-    static void mix(Pairs& sum, Pairs& other, int distance) {
+    [[gnu::always_inline]] static void mix(Pairs& sum, Pairs& other, int distance) {
         sum += other;
         other = Pairs(Words(other) << distance | Words(other) >> (32 - distance)) ^ sum;
     }
 
-    void add_keys(Pairs (&blocks)[vectors_in_flight][4], int turn) const {
+    [[gnu::always_inline]] void add_keys(Pairs (&blocks)[vectors_in_flight][4], int turn) const {
         WARPROOM_UNROLL
         for (unsigned at = 0; at < 4 * vectors_in_flight; ++at) {
             blocks[at / 4][at % 4] += keys[turn][at % 4];
@@ -162,7 +162,8 @@ struct Rounds<Unit, Threefry> {
 };
 
 template <class Unit, class Value, class G>
-std::size_t make_blocks_with(Value* out, std::size_t count, const G& generator) {
+[[gnu::always_inline]] inline std::size_t make_blocks_with(Value* out, std::size_t count,
+                                                           const G& generator) {
     using Pairs = typename Unit::Pairs;
     constexpr std::uint64_t lanes = sizeof(Pairs) / 8;
     const Rounds<Unit, G> rounds(generator.state().key);

@@ -27,7 +27,10 @@ typedef uint64_t wr_u64;
 
 #if defined(__CUDA_ARCH__) || defined(__OPENCL_VERSION__) || (defined(__clang__) && !defined(__NVCC__))
 #define WARPROOM_UNROLL _Pragma("unroll")
-#elif defined(__GNUC__) && !defined(__NVCC__)
+#elif defined(__NVCC__) // which passes the pragma on to the host's compiler, but warns of it
+#define WARPROOM_UNROLL                                                                                      \
+    _Pragma("nv_diag_suppress 1675") _Pragma("GCC unroll 20") _Pragma("nv_diag_default 1675")
+#elif defined(__GNUC__)
 #define WARPROOM_UNROLL _Pragma("GCC unroll 20")
 #else
 #define WARPROOM_UNROLL
