@@ -17,6 +17,10 @@ warproom_library(desktop
     charts/utilisation_chart.cpp
     demos/demo_run.cpp
     demos/demos_page.cpp
+    demos/random_charts.cpp
+    demos/random_tab.cpp
+    demos/random_views.cpp
+    demos/triple_plot.cpp
     manage/code_sheet.cpp
     manage/courses_page.cpp
     manage/equipment_pages.cpp

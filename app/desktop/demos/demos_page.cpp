@@ -1,6 +1,7 @@
 #include "app/desktop/demos/demos_page.hpp"
 
 #include "app/desktop/demos/demo_run.hpp"
+#include "app/desktop/demos/random_tab.hpp"
 
 #include <QStackedLayout>
 #include <QTabBar>
@@ -19,9 +20,11 @@ QWidget* make(LabLink& link) {
     return new Tab(link);
 }
 
-/// From left to right, each as {QT_TRANSLATE_NOOP("Demos", "Title"), "program", make<Tab>}.
+/// From left to right.
 std::vector<TabEntry> offered_tabs() {
-    std::vector<TabEntry> tabs{};
+    std::vector<TabEntry> tabs{
+        {QT_TRANSLATE_NOOP("Demos", "Random numbers"), "random-numbers", make<RandomTab>},
+    };
     std::erase_if(tabs, [](const TabEntry& tab) { return !DemoRun::is_installed(tab.program); });
     return tabs;
 }

@@ -22,3 +22,6 @@ add_dependencies(warproom_window_driver warproom warproom-cpu-compiler cudart)
 warproom_test(desktop_window PRIVATE warproom_window_driver TIMEOUT 600)
 warproom_test(desktop_room PRIVATE warproom_window_driver TIMEOUT 600)
 warproom_test(desktop_manage PRIVATE warproom_window_driver TIMEOUT 600)
+
+warproom_test(random_demos PRIVATE warproom_window_driver TIMEOUT 600)
+add_dependencies(random_demos_test random-numbers-cpu)
