@@ -129,7 +129,7 @@ Rush measure_rush(Classroom& room, int repeats) {
         return last_of_passed(
             room.start_together([&](std::size_t person) { return room.forwarded(person, program); }));
     };
-    const Command directly{.program = program, .environment = {{"LD_LIBRARY_PATH", local_libraries()}}};
+    Command directly{.program = program, .environment = {{"LD_LIBRARY_PATH", local_libraries()}}};
     std::vector<double> local;
     std::vector<double> with_default;
     std::vector<double> with_small;

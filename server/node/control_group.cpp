@@ -27,7 +27,7 @@ std::optional<Path> ControlGroup::prepare_delegated() {
     if (!membership.starts_with("0::/")) {
         return std::nullopt;
     }
-    const Path own = "/sys/fs/cgroup" + membership.substr(3, membership.find('\n') - 3);
+    Path own = "/sys/fs/cgroup" + membership.substr(3, membership.find('\n') - 3);
     if (content(own / "cgroup.procs") != std::to_string(::getpid()) + "\n" ||
         content(own / "cgroup.controllers").find("memory") == std::string::npos) {
         return std::nullopt;

@@ -137,7 +137,7 @@ void WorkerPolicy::start_workers(const std::vector<RunId>& unserved, Time now) {
         (fresh == 0 || has_come(refill_at_, now))) {
         wanted += warm_target() - fresh;
     }
-    if (wanted == 0 && wants_spare(now)) {
+    if (wanted == 0 && makes_room_for_spare(now)) {
         wanted = 1;
     }
     // After a failure, one worker finds out whether the trouble is over.
@@ -150,14 +150,25 @@ void WorkerPolicy::start_workers(const std::vector<RunId>& unserved, Time now) {
     }
 }
 
-bool WorkerPolicy::wants_spare(Time now) {
-    if (!slots_.empty() || fresh_bytes_ == 0) {
+bool WorkerPolicy::makes_room_for_spare(Time now) {
+    if (rules_.most_spare == 0 || !slots_.empty() || fresh_bytes_ == 0) {
         return false;
     }
     quiet_since_ = quiet_since_.value_or(now);
-    return count(State::fresh) + count(State::kept) < warm_target() + rules_.most_spare &&
-           rules_.most_spare > 0 && idle_bytes() + fresh_bytes_ <= rules_.budget_bytes &&
-           has_come(std::max(*quiet_since_ + rules_.spare_delay, warm_again_at_), now);
+    if (!has_come(std::max(*quiet_since_ + rules_.spare_delay, warm_again_at_), now)) {
+        return false;
+    }
+    const auto has_room = [this] {
+        return count(State::fresh) + count(State::kept) < warm_target() + rules_.most_spare &&
+               idle_bytes() + fresh_bytes_ <= rules_.budget_bytes;
+    };
+    // A fresh worker serves anyone as quickly, so the next class does not wait behind the last one's.
+    if (const std::vector<WorkerId> kept = in_state(State::kept);
+        !has_room() && !kept.empty() &&
+        has_come(workers_.at(kept.front()).since + rules_.kept_before_spare, now)) {
+        kill(kept.front());
+    }
+    return has_room();
 }
 
 std::uint64_t WorkerPolicy::idle_bytes() const {

@@ -29,6 +29,8 @@ struct WorkerRules {
     Duration refill_delay = std::chrono::milliseconds(300);
     /// Spare workers start one at a time, once the device has had no run for this long.
     Duration spare_delay = std::chrono::seconds(1);
+    /// After this long, a kept worker gives way to spare ones.
+    Duration kept_before_spare = std::chrono::minutes(2);
     /// How long a run waits for its person's last worker to be wiped, rather than take a fresh one.
     Duration finishing_wait = std::chrono::milliseconds(10);
     Duration finishing_limit = std::chrono::seconds(5);
@@ -108,7 +110,7 @@ private:
     /// Gives workers to the runs that can have one, and returns those that need one to be started.
     std::vector<RunId> serve_waiters(Time now);
     void start_workers(const std::vector<RunId>& unserved, Time now);
-    bool wants_spare(Time now);
+    bool makes_room_for_spare(Time now);
     void enforce_budget();
     std::uint64_t idle_bytes() const;
     bool is_held_exclusively() const;

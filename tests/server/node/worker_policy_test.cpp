@@ -288,6 +288,9 @@ private slots:
         QCOMPARE(scene.ready(3), "start 4");
         QCOMPARE(scene.ready(4), "");
         QCOMPARE(scene.pass(1min), "");
+        QCOMPARE(scene.pass(1min), "kill 1, start 5");
+        QCOMPARE(scene.ready(5), "");
+        QCOMPARE(scene.pass(1h), "");
     }
 
     void replaces_a_fresh_worker_that_died_without_refusing_anyone() {
