@@ -30,6 +30,11 @@ warproom_library(desktop
     manage/timetable_page.cpp
     manage/week_grid.cpp
     models/desk.cpp
+    demos/psystem/comparison_card.cpp
+    demos/psystem/growth_chart.cpp
+    demos/psystem/membrane_view.cpp
+    demos/psystem/psystem_tab.cpp
+    demos/psystem/simulator_process.cpp
     models/pc_model.cpp
     models/record_model.cpp
     models/run_model.cpp

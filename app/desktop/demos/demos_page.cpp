@@ -1,6 +1,7 @@
 #include "app/desktop/demos/demos_page.hpp"
 
 #include "app/desktop/demos/demo_run.hpp"
+#include "app/desktop/demos/psystem/psystem_tab.hpp"
 #include "app/desktop/demos/random_tab.hpp"
 
 #include <QStackedLayout>
@@ -24,6 +25,7 @@ QWidget* make(LabLink& link) {
 std::vector<TabEntry> offered_tabs() {
     std::vector<TabEntry> tabs{
         {QT_TRANSLATE_NOOP("Demos", "Random numbers"), "random-numbers", make<RandomTab>},
+        {QT_TRANSLATE_NOOP("Demos", "P systems"), "psystem", make<PsystemTab>},
     };
     std::erase_if(tabs, [](const TabEntry& tab) { return !DemoRun::is_installed(tab.program); });
     return tabs;

@@ -25,3 +25,6 @@ warproom_test(desktop_manage PRIVATE warproom_window_driver TIMEOUT 600)
 
 warproom_test(random_demos PRIVATE warproom_window_driver TIMEOUT 600)
 add_dependencies(random_demos_test random-numbers-cpu)
+
+warproom_test(psystem_demo PRIVATE warproom_window_driver TIMEOUT 600)
+add_dependencies(psystem_demo_test warproom-psystem psystem)
