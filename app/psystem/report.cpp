@@ -55,6 +55,7 @@ cli::JsonObject multiset_json(const System& system, const Multiset& objects) {
 void add_census(cli::JsonObject& json, const System& system, Engine& engine) {
     const Census census = engine.census();
     std::vector<cli::JsonObject> groups;
+    groups.reserve(census.groups.size());
     for (const Group& group : census.groups) {
         groups.push_back(
             cli::JsonObject()

@@ -107,7 +107,8 @@ private slots:
 
     void compares_what_there_is_to_compare() {
         driver_->click("compare_psystem");
-        AWAIT(driver_->words("psystem_comparison").startsWith("No GPU to compare with."));
+        QTRY_VERIFY_WITH_TIMEOUT(driver_->words("psystem_comparison").startsWith("No GPU to compare with."),
+                                 400'000);
         const auto& chart = driver_->find<GrowthChart>("psystem_speed_up");
         QCOMPARE(chart.place_count(), 9);
         QVERIFY(chart.reading(8).contains("All cores") && !chart.reading(8).contains("GPU"));

@@ -51,7 +51,7 @@ void ComparisonCard::toggle() {
 }
 
 void ComparisonCard::start_next() {
-    note_->setText(tr("Timing: %1…").arg(contenders_[running_].name));
+    note_->setText(tr("%1: starting…").arg(contenders_[running_].name));
     process_.start(QStringList{"scale", "--trace"} + contenders_[running_].arguments);
 }
 
@@ -60,6 +60,9 @@ void ComparisonCard::take_report(const QJsonObject& report) {
     if (running_ == 0) {
         membranes_.push_back(report["membranes"].toInteger() - 1);
     }
+    note_->setText(tr("%1: timed up to %L2 membranes…")
+                       .arg(contenders_[running_].name)
+                       .arg(report["membranes"].toInteger() - 1));
     gpu_ = report["device"].toString();
     show_speed_ups();
 }

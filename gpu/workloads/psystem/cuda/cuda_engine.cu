@@ -160,6 +160,8 @@ private:
             check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
             batch.done.reset(event);
         }
+        // Through the forwarder all this is only queued, and a failure would appear in the first step.
+        check(cudaDeviceSynchronize());
     }
 
     /// Allows for as much growth as leaves room for the other Store to do likewise.

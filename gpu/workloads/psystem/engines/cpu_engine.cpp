@@ -23,6 +23,13 @@ unsigned usable_cores() {
     return ::sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
+/// Throws std::bad_alloc when the budget is used up.
+void spend(std::atomic<std::int64_t>& budget, std::size_t bytes) {
+    if (budget.fetch_sub(static_cast<std::int64_t>(bytes)) < static_cast<std::int64_t>(bytes)) {
+        throw std::bad_alloc();
+    }
+}
+
 /// The rows that one thread writes for one line. Its blocks are used again two steps later.
 class alignas(64) Arena {
 public:
@@ -31,14 +38,11 @@ public:
         free_ = {};
     }
 
-    /// Throws std::bad_alloc when `budget` is spent.
     Row keep(Row row, std::atomic<std::int64_t>& budget) {
         while (row.size() > free_.size()) {
             if (next_ == blocks_.size()) {
                 const std::size_t words = std::max(words_a_block, 8 * row.size());
-                if ((budget -= static_cast<std::int64_t>(words * sizeof(std::uint32_t))) < 0) {
-                    throw std::bad_alloc();
-                }
+                spend(budget, words * sizeof(std::uint32_t));
                 blocks_.emplace_back(words);
             }
             free_ = blocks_[next_++];
@@ -137,10 +141,7 @@ private:
     void resize(std::vector<Element>& elements, std::uint64_t size) {
         if (size > elements.capacity()) {
             const std::uint64_t capacity = size + size / 8;
-            if (size > most_membranes || (budget_ -= static_cast<std::int64_t>(
-                                              (capacity - elements.capacity()) * sizeof(Element))) < 0) {
-                throw std::bad_alloc();
-            }
+            spend(budget_, (capacity - elements.capacity()) * sizeof(Element));
             elements = std::vector<Element>();
             elements.reserve(capacity);
         }
@@ -182,7 +183,8 @@ private:
                 fate.next_giver = std::exchange(fates_[parents.home].first_giver, position);
             }
             const std::uint64_t copies = fate.home == position ? 1ULL << std::min(fate.divisions, 32U) : 0;
-            if ((total += copies) > most_membranes) {
+            total += copies;
+            if (total > most_membranes) {
                 throw std::bad_alloc();
             }
             words += copies * (line_[position].row.size() + 4);

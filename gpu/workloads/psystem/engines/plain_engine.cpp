@@ -263,7 +263,8 @@ private:
     }
 
     void spend(const Cell& cell) {
-        if ((used_ += bytes_of_cell + bytes_of_entry * cell.objects.size()) > memory_) {
+        used_ += bytes_of_cell + bytes_of_entry * cell.objects.size();
+        if (used_ > memory_) {
             throw out_of_memory();
         }
     }

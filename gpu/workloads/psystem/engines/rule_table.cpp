@@ -153,7 +153,8 @@ Multiset RuleTable::multiset(Span span) const {
 
 std::vector<Group> RuleTable::name_groups(const std::vector<Group>& of_states) const {
     std::vector<Group> named;
-    for (State state = charges; state < of_states.size(); ++state) {
+    for (std::size_t index = charges; index < of_states.size(); ++index) {
+        const auto state = static_cast<State>(index);
         if (const Group& group = of_states[state]; group.membranes > 0) {
             named.push_back({label_of(state), charge_of(state), group.membranes, group.first});
         }

@@ -57,7 +57,8 @@ private:
     }
 
     void spend(std::size_t work) {
-        if ((work_ += work) > limits_.work) {
+        work_ += work;
+        if (work_ > limits_.work) {
             throw beyond_limit(limits_.work, "statements and terms");
         }
     }
@@ -287,7 +288,8 @@ private:
     void renumber_objects() {
         std::vector<Object> order(system_.objects.size());
         std::iota(order.begin(), order.end(), no_object);
-        std::ranges::stable_sort(order, {}, [&](Object object) -> auto& { return indices_of_[object]; });
+        std::ranges::sort(order, {},
+                          [&](const Object& object) { return std::tie(indices_of_[object], object); });
         std::vector<Object> numbers(order.size());
         std::vector<std::string> names;
         for (const Object object : order) {

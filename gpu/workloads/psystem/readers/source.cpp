@@ -32,14 +32,14 @@ Source::Source(std::string name, std::string_view bytes) : name_(std::move(name)
 }
 
 std::string_view Source::line_before(std::string_view part) const {
-    const std::string_view before(text_.data(), part.data());
+    const std::string_view before(text_.begin(), part.begin());
     return before.substr(before.find_last_of("\r\n") + 1);
 }
 
 std::string Source::place(std::string_view part) const {
     std::size_t line = 1;
     char previous = 0;
-    for (const char character : std::string_view(text_.data(), part.data())) {
+    for (const char character : std::string_view(text_.begin(), part.begin())) {
         line += character == '\r' || (character == '\n' && previous != '\r') ? 1 : 0;
         previous = character;
     }
@@ -52,7 +52,7 @@ Failure Source::mistake(std::string_view part, const std::string& message) const
     if (before.size() > context) {
         before = "..." + before.substr(before.size() - context);
     }
-    const std::string_view rest(part.data(), text_.data() + text_.size());
+    const std::string_view rest(part.begin(), text_.end());
     std::string after = printable(rest.substr(0, rest.find_first_of("\r\n")));
     if (after.size() > context) {
         after = after.substr(0, context) + "...";

@@ -160,8 +160,7 @@ private slots:
     void reads_dimacs_with_its_quirks() {
         for (const char* text : {
                  "p cnf 3 2\n1 -2 0\n3 0\n",
-                 "\xEF\xBB\xBF"
-                 "c 0 p\r\nc\r\np  cnf\t3  2 \r\n 1 -2 0\r\n\r\ncomment\r\n+3 0\r\n\x1A",
+                 "\357\273\277c 0 p\r\nc\r\np  cnf\t3  2 \r\n 1 -2 0\r\n\r\ncomment\r\n+3 0\r\n\x1A",
                  "p cnf 3 2\n1\n-2\n0 3",
                  "p cnf 3 2\r1 -2 0\r3 0\r%\r0\r",
                  "1 -2 0 c no header\n3 0",
