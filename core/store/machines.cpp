@@ -100,8 +100,8 @@ void Store::remove_machine(MachineId id) {
         for (const char* sql :
              {"DELETE FROM tokens WHERE machine = ?", "DELETE FROM seats WHERE machine = ?",
               "UPDATE hands SET machine = NULL WHERE machine = ?",
-              "DELETE FROM assignments WHERE machine = ?1 OR device IN (SELECT id FROM devices WHERE machine "
-              "= ?1)",
+              "DELETE FROM assignments WHERE machine = ?",
+              "DELETE FROM assignments WHERE device IN (SELECT id FROM devices WHERE machine = ?)",
               "DELETE FROM pool_devices WHERE device IN (SELECT id FROM devices WHERE machine = ?)",
               "UPDATE machines SET removed = 1, online = 0, seated = NULL WHERE id = ?"}) {
             database_->run(sql, id);

@@ -79,11 +79,12 @@ void Store::remove_person(PersonId id) {
              {"DELETE FROM course_students WHERE person = ?", "DELETE FROM entrusted WHERE person = ?",
               "DELETE FROM assignments WHERE person = ?", "DELETE FROM hands WHERE person = ?",
               "UPDATE assignments SET instructor = NULL WHERE instructor = ?",
-              "DELETE FROM deliveries WHERE person = ?",
-              "UPDATE people SET removed = 1, name = '', password = NULL, email = NULL, student_id = NULL "
-              "WHERE id = ?"}) {
+              "DELETE FROM deliveries WHERE person = ?"}) {
             database_->run(sql, id);
         }
+        database_->run("UPDATE people SET removed = 1, name = '', password = NULL, email = NULL, "
+                       "student_id = NULL WHERE id = ?",
+                       id);
     });
 }
 
