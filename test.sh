@@ -9,7 +9,7 @@ case "$*" in
 --full) selection=() ;;
 *)
     say "Usage: ./test.sh [--full]"
-    say "--full adds the long tests, a second run under AddressSanitizer and UndefinedBehaviorSanitizer, and fuzzing."
+    say "--full adds the long tests, runs under the address, undefined-behaviour and thread sanitizers, and fuzzing."
     [[ $1 == -h || $1 == --help ]] && exit 0
     exit 2
     ;;
@@ -32,6 +32,19 @@ test_with_sanitizers() {
     return "$status"
 }
 
+test_threads() {
+    local findings=$root/build-threads/findings status=0
+    rm -rf "$findings"
+    mkdir "$findings"
+    # GCC 12's runtime cannot start where addresses are as random as newer kernels make them.
+    TSAN_OPTIONS="log_path='$findings/thread':handle_segv=0:report_thread_leaks=0:atexit_sleep_ms=0:exitcode=0:suppressions='$root/.ci/expected-races'" \
+        setarch --addr-no-randomize ctest --preset threads --no-tests=error --parallel "$jobs" || status=1
+    if grep -rE 'SUMMARY: |FATAL: ' "$findings"; then
+        status=1
+    fi
+    return "$status"
+}
+
 cd "$root"
 install_packages "${build_packages[@]}" "${test_packages[@]}"
 provide_toolkit
@@ -44,6 +57,8 @@ ctest --preset default --no-tests=error --parallel "$jobs" "${selection[@]}" || 
 if [[ ${1:-} == --full ]]; then
     build sanitize build-sanitize
     test_with_sanitizers || failed+=(sanitizers)
+    build threads build-threads threaded_tests
+    test_threads || failed+=(threads)
     install_packages libclang-rt-19-dev
     build fuzz build-fuzz fuzzers
     ctest --preset fuzz --no-tests=error || failed+=(fuzzing)

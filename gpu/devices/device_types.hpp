@@ -19,8 +19,13 @@ enum class ModuleId : std::uint32_t {};
 enum class KernelId : std::uint32_t {};
 
 /// Device memory lives in a range that no ordinary process uses, so a device pointer is never a host pointer.
+#ifndef WARPROOM_SANITIZE_THREADS
 inline constexpr Address heap_start = 0x2000'0000'0000;
 inline constexpr std::uint64_t heap_size = std::uint64_t{1} << 40;
+#else // ThreadSanitizer leaves a program the lowest 512 GiB, and little else
+inline constexpr Address heap_start = 0x20'0000'0000;
+inline constexpr std::uint64_t heap_size = std::uint64_t{1} << 38;
+#endif
 inline constexpr std::uint64_t heap_page = std::uint64_t{2} << 20;
 
 struct DeviceFacts {
