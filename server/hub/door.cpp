@@ -44,7 +44,8 @@ Door::Pass Door::Tally::take(const std::string& holder, std::size_t amount) {
     sum += amount;
     return {this, [holder, amount](Tally* tally) {
                 tally->sum -= amount;
-                if ((tally->held[holder] -= amount) == 0) {
+                tally->held[holder] -= amount;
+                if (tally->held[holder] == 0) {
                     tally->held.erase(holder);
                 }
             }};
