@@ -14,8 +14,8 @@ option(WARPROOM_SANITIZE_THREADS "Build the threaded parts with ThreadSanitizer"
 # them is the CPU device, whose fibers the sanitizer cannot follow.
 set(WARPROOM_THREADED_SOURCES
   "app/cli/(lab/new_messages|launch/)" "gpu/(client|transport)/"
-  "server/(agent|machine|node|worker)/" "server/hub/(accounts|https_server|hub|password_queue)"
-  "tests/support/test_lab")
+  "server/(agent|machine|node|worker)/" "server/hub/(accounts|https_server|password_queue|start_up)"
+  "tests/(gpu/transport/|support/test_lab)")
 set(WARPROOM_THREADED_TESTS
   agent channel forwarder hub_people node node_faults queue)
 
