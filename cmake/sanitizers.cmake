@@ -34,7 +34,7 @@ function(warproom_sanitize_threads folder)
         get_target_property(ordered ${target} SOURCES)
         list(REMOVE_ITEM ordered ${source})
         set_property(TARGET ${target} PROPERTY SOURCES ${source} ${ordered})
-      elseif(name MATCHES "^gpu/devices/(cpu|cuda)/[^/]+$")
+      elseif(name MATCHES "^gpu/devices/(cpu|cuda)/" AND NOT name MATCHES "/compiler/")
         set_property(SOURCE ${folder}/${source} DIRECTORY ${folder} APPEND PROPERTY COMPILE_OPTIONS
                      -DWARPROOM_SANITIZE_THREADS)
       endif()
