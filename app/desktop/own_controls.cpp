@@ -6,6 +6,8 @@
 #include <QApplication>
 #include <QLineEdit>
 
+#include <ranges>
+
 namespace warproom::desktop {
 namespace {
 
@@ -83,12 +85,11 @@ void OwnControls::toggle_hand() {
 void OwnControls::list_messages() {
     auto* dialog = new Dialog(tr("Messages of the last hour"), "messages_dialog", window_);
     auto* column = make_column(2);
-    const std::vector<Message>& messages = link_.lab().messages;
-    for (auto message = messages.rbegin(); message != messages.rend(); ++message) {
-        QLabel* words = make_paragraph(text(message->text), "");
+    for (const Message& message : std::views::reverse(link_.lab().messages)) {
+        QLabel* words = make_paragraph(text(message.text), "");
         words->setObjectName("message_text");
         words->setTextInteractionFlags(Qt::TextSelectableByMouse);
-        column->addWidget(make_line(text(message->from) + " · " + Wording::moment(message->time), "caption"));
+        column->addWidget(make_line(text(message.from) + " · " + Wording::moment(message.time), "caption"));
         column->addWidget(words);
         column->addSpacing(space::medium);
     }
