@@ -71,6 +71,8 @@ private slots:
         AWAIT(status() == "Ready");
         driver_->click("run_psystem");
         AWAIT(status() == "Satisfiable; solutions: 768");
+        const QSize least = driver_->window().minimumSizeHint();
+        QVERIFY(least.width() <= 1280 && least.height() <= 660);
         QVERIFY2(drawn().contains("768 × membrane 2, positive") && drawn().count('\n') == 2,
                  qPrintable(drawn()));
     }
