@@ -10,9 +10,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::uint64_t largest_promise = std::uint64_t{64} << 20;
-constexpr std::uint64_t free_bytes_per_promised_byte = 32;
-
 /// What a fault that outlasts its call is called; null for any other status.
 const char* describe_fault(Status status) {
     switch (status) {
@@ -124,7 +121,7 @@ void Executor::reply(Status status, ByteView results) {
                       .fault = fault_,
                       .shortage = has_told_of_shortage_ ? std::nullopt : share_.shortage(),
                       .idle = !timeline.is_busy(),
-                      .promised_bytes = promised_bytes(),
+                      .promised_bytes = share_.promised_bytes(),
                       .in_device_ns = timeline.in_device().count(),
                       .busy_ns = timeline.busy_time().count()};
     has_told_of_shortage_ = share_.shortage().has_value();
@@ -144,16 +141,6 @@ void Executor::forward_output(CapturedOutput& captured, FrameKind kind) {
             link_.send(FrameKind::errors, {}, std::as_bytes(std::span(notice)));
         }
     }
-}
-
-std::uint64_t Executor::promised_bytes() {
-    if (!promised_bytes_) {
-        MemoryInfo memory;
-        const bool is_known = share_.memory_info(memory) == cudaSuccess;
-        promised_bytes_ =
-            is_known ? std::min(largest_promise, memory.free / free_bytes_per_promised_byte) : 0;
-    }
-    return *promised_bytes_;
 }
 
 bool Executor::wind_down() {
@@ -198,7 +185,6 @@ Status Executor::reset() {
     modules_.clear();
     share_.clear();
     event_shifts_.clear();
-    promised_bytes_.reset();
     return status;
 }
 
@@ -213,7 +199,6 @@ Status Executor::confirm() {
 }
 
 Status Executor::map(Address address, std::uint64_t size) {
-    promised_bytes_.reset();
     const Status health = device_.query();
     return health == cudaSuccess || health == cudaErrorNotReady ? share_.map(address, size) : health;
 }
@@ -226,11 +211,6 @@ Status Executor::map_promised(Address address, std::uint64_t size) {
                   "Other programs filled the device's memory after this one was given a part. Run it again."};
     }
     return status;
-}
-
-Status Executor::unmap(Address address) {
-    promised_bytes_.reset();
-    return share_.unmap(address);
 }
 
 Status Executor::store_image(const ImageHash& hash, std::uint64_t size) {
@@ -259,7 +239,6 @@ Status Executor::load_module(const Symbol& symbol) {
     if (image == bench_.images.end()) {
         return cudaErrorInvalidKernelImage;
     }
-    promised_bytes_.reset();
     const Status status = share_.load_module(symbol, image->second);
     if (status == cudaSuccess) {
         modules_.insert(symbol.module);
@@ -272,11 +251,7 @@ Status Executor::find_kernel(KernelFacts& facts, KernelId kernel, const Symbol& 
     if (status == cudaSuccess) {
         status = device_.find_kernel(facts, kernel, symbol.module, symbol.name);
     }
-    if (status == cudaSuccess && facts.stack_bytes != 0) {
-        promised_bytes_.reset();
-        status = share_.grow_stack(facts.stack_bytes);
-    }
-    return status;
+    return status != cudaSuccess ? status : share_.grow_stack(facts.stack_bytes);
 }
 
 Status Executor::find_variable(Variable& variable, const Symbol& symbol) {

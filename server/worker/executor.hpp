@@ -42,7 +42,7 @@ public:
     Status confirm();
     Status map(Address address, std::uint64_t size);
     Status map_promised(Address address, std::uint64_t size);
-    Status unmap(Address address);
+    Status unmap(Address address) { return share_.unmap(address); }
     Status store_image(const ImageHash& hash, std::uint64_t size);
     Status find_kernel(KernelFacts& facts, KernelId kernel, const Symbol& symbol);
     Status find_variable(Variable& variable, const Symbol& symbol);
@@ -58,7 +58,6 @@ private:
     void reply(Status status, ByteView results);
     void forward_output(CapturedOutput& captured, FrameKind kind);
     Status load_module(const Symbol& symbol);
-    std::uint64_t promised_bytes();
 
     Workbench& bench_;
     Device& device_;
@@ -73,8 +72,7 @@ private:
     std::uint64_t image_bytes_ = 0;
     std::set<ModuleId> modules_;
     std::unordered_map<EventId, Nanoseconds> event_shifts_;
-    std::optional<std::uint64_t> promised_bytes_; ///< empty when memory was mapped or unmapped since
-    Status deferred_ = cudaSuccess;               ///< the first error of a batched call since the last wait
+    Status deferred_ = cudaSuccess; ///< the first error of a batched call since the last wait
     std::optional<Fault> fault_;
     std::optional<RunReport> farewell_;
 };

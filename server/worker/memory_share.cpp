@@ -10,8 +10,22 @@ MemoryShare::MemoryShare(Device& device, std::uint64_t device_bytes, std::uint64
 
 Status MemoryShare::memory_info(MemoryInfo& info) {
     const Status status = device_.memory_info(info);
+    reading_ = {std::chrono::steady_clock::now(), held_, status == cudaSuccess ? info.free : 0};
     info = {std::min(info.free, left() / heap_page * heap_page), share_};
     return status;
+}
+
+std::uint64_t MemoryShare::promised_bytes() {
+    constexpr std::uint64_t largest_promise = std::uint64_t{64} << 20;
+    constexpr std::uint64_t free_bytes_per_promised_byte = 32;
+    // Asking the driver takes several round trips' time, so a burst of allocations shares one reading.
+    constexpr std::chrono::milliseconds freshness{50};
+    if (MemoryInfo unused; !reading_ || (held_ != reading_->held &&
+                                         std::chrono::steady_clock::now() - reading_->time > freshness)) {
+        memory_info(unused);
+    }
+    const std::uint64_t free = std::max(reading_->free + reading_->held, held_) - held_;
+    return std::min(largest_promise, std::min(free, left()) / free_bytes_per_promised_byte);
 }
 
 Status MemoryShare::take(std::uint64_t size, const char* purpose) {

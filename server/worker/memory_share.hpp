@@ -14,6 +14,8 @@ public:
 
     std::uint64_t bytes() const { return share_; }
     Status memory_info(MemoryInfo& info);
+    /// What the program may map without asking: little enough that other runs are unlikely to take it first.
+    std::uint64_t promised_bytes();
 
     Status map(Address address, std::uint64_t size);
     Status unmap(Address address);
@@ -36,6 +38,12 @@ private:
     bool is_whole_device_;
     std::uint64_t held_ = 0;
     std::uint64_t stack_ = 0;
+    struct Reading {
+        std::chrono::steady_clock::time_point time;
+        std::uint64_t held = 0;
+        std::uint64_t free = 0; ///< on the whole device
+    };
+    std::optional<Reading> reading_;
     std::map<Address, std::uint64_t> mappings_;
     std::optional<Shortage> shortage_;
 };

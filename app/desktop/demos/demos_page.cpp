@@ -34,7 +34,8 @@ std::vector<TabEntry> offered_tabs() {
 } // namespace
 
 DemosPage::DemosPage(LabLink& link)
-    : Page(link, tr("Demos"), tr("Each runs on your device in the lab, and is recorded like any run.")) {
+    : Page(link, tr("Demos"),
+           tr("What runs on your device in the lab is queued and recorded like any run.")) {
     auto* bar = new QTabBar;
     bar->setObjectName("demo_tabs");
     bar->setAccessibleName(tr("Demos"));

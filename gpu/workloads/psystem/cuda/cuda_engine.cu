@@ -342,6 +342,8 @@ std::string open_cuda_device() {
                         {{RuleKind::send_in, 0, Charge::neutral, 1, Charge::neutral, {{1, Count{1} << 40U}}}},
                         {{0, 0, Charge::neutral, {{1, 1}}}, {}, {}}};
     make_cuda_engine(system, {.stress = true})->advance(1);
+    // Through the forwarder, freeing its memory has only been queued.
+    check(cudaDeviceSynchronize());
     return properties.name;
 }
 
