@@ -1,11 +1,8 @@
 #include "core/formats/exercise_settings.hpp"
 
+#include "core/failure/guarded_toml.hpp"
 #include "core/formats/unicode.hpp"
 #include "core/lab/naming.hpp"
-
-// toml++ 3.3 asserts on a heading such as "[[[", just before the check that would report it.
-#define TOML_ASSERT(expression) static_cast<void>(0)
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <charconv>

@@ -1,10 +1,7 @@
 #include "core/home/settings.hpp"
 
 #include "core/failure/failure.hpp"
-
-// toml++ 3.3 asserts on a heading such as "[[[", just before the check that would report it.
-#define TOML_ASSERT(expression) static_cast<void>(0)
-#include <toml++/toml.h>
+#include "core/failure/guarded_toml.hpp"
 
 #include <algorithm>
 #include <cctype>
