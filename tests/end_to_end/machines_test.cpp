@@ -44,9 +44,6 @@ struct NetworkedLab {
         if (is_node) {
             arguments.insert(arguments.end(), {"--device", "cpu", "--warm", "0"});
         }
-        if (is_node && !TestLab::uses_sandbox()) {
-            arguments.emplace_back("--unshared");
-        }
         return {kind, home(name), arguments};
     }
     /// Empty while none is online there.
