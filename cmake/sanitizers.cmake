@@ -11,8 +11,9 @@ endif()
 option(WARPROOM_SANITIZE_THREADS "Build the threaded parts with ThreadSanitizer" OFF)
 
 # The sources in which threads meet. The rest keep the default flags, so that ccache has them already; among
-# them is the CPU device, whose fibers the sanitizer cannot follow.
+# them are the CPU device's cores, whose fibers the sanitizer cannot follow.
 set(WARPROOM_THREADED_SOURCES
+  "gpu/devices/cpu/(cpu_device|work_queue)" "tests/server/hub/hub_people_test"
   "app/cli/(lab/new_messages|launch/)" "gpu/(client|transport)/"
   "server/(agent|machine|node|worker)/" "server/hub/(accounts|https_server|password_queue|start_up)"
   "tests/(gpu/transport/|support/test_lab)")
