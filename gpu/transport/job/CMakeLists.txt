@@ -1,0 +1,1 @@
+warproom_library(job_client PUBLIC warproom_protocol)
