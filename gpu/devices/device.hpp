@@ -59,6 +59,52 @@ public:
     /// `arguments` is laid out as the kernel's facts say, and is copied before this returns.
     virtual Status launch(KernelId kernel, const LaunchShape& shape, StreamId stream, ByteView arguments) = 0;
 
+    // A device may lack any of the following. Their arguments come from the program, unchecked.
+
+    virtual Status launch_with(const LaunchOptions&, KernelId, const LaunchShape&, StreamId,
+                               ByteView /*arguments*/) {
+        return cudaErrorNotSupported;
+    }
+    /// `attribute` is a cudaFuncAttribute. The next `find_kernel` gives the facts that follow from it.
+    virtual Status set_kernel_attribute(KernelId, std::uint32_t /*attribute*/, std::int32_t /*value*/) {
+        return cudaErrorNotSupported;
+    }
+    /// How many such blocks a multiprocessor holds at once; 0 if not even one.
+    virtual Status occupancy(std::int32_t& /*blocks*/, KernelId, std::uint32_t /*threads*/,
+                             std::uint32_t /*dynamic_shared_bytes*/) {
+        return cudaErrorNotSupported;
+    }
+    /// `limit` is cudaLimitStackSize, cudaLimitPrintfFifoSize or cudaLimitMallocHeapSize.
+    virtual Status get_limit(std::uint64_t& /*value*/, std::uint32_t /*limit*/) {
+        return cudaErrorNotSupported;
+    }
+    virtual Status set_limit(std::uint32_t /*limit*/, std::uint64_t /*value*/) {
+        return cudaErrorNotSupported;
+    }
+
+    /// Unless a device has a better way, these two go row by row, and know no arrays.
+    virtual Status copy_box(const BoxPlace& to, const BoxPlace& from, const Box& box, StreamId stream);
+    virtual Status fill_box(const BoxPlace& to, std::uint8_t value, const Box& box, StreamId stream);
+
+    /// The array is zeroed.
+    virtual Status create_array(ArrayId, const ArrayShape&) { return cudaErrorNotSupported; }
+    /// Once queued work has ended.
+    virtual Status destroy_array(ArrayId) { return cudaErrorNotSupported; }
+    /// A texture or a surface is the value that kernels are given, never 0.
+    virtual Status create_texture(std::uint64_t& /*texture*/, const TextureSource&, const Sampling&) {
+        return cudaErrorNotSupported;
+    }
+    virtual Status destroy_texture(std::uint64_t /*texture*/) { return cudaErrorNotSupported; }
+    virtual Status create_surface(std::uint64_t& /*surface*/, ArrayId) { return cudaErrorNotSupported; }
+    virtual Status destroy_surface(std::uint64_t /*surface*/) { return cudaErrorNotSupported; }
+
+    /// Between these two, work for the stream is not done but kept, as a graph to launch at once. For a
+    /// device that cannot, the client sends the work anew at each launch.
+    virtual Status begin_graph(StreamId) { return cudaErrorNotSupported; }
+    virtual Status end_graph(GraphId) { return cudaErrorNotSupported; }
+    virtual Status launch_graph(GraphId, StreamId) { return cudaErrorNotSupported; }
+    virtual Status destroy_graph(GraphId) { return cudaErrorNotSupported; }
+
     // A checked run also tells the device of each cudaMalloc and cudaFree. Only the CPU device checks.
     virtual Status start_check() { return cudaSuccess; }
     virtual Status note_allocation(Address, std::uint64_t /*size*/, const SourceLine&) { return cudaSuccess; }
@@ -76,10 +122,40 @@ public:
     /// The one call for any thread. It changes as queued work ends, so it stands still during one long
     /// kernel.
     virtual std::uint64_t work_done() const = 0;
-    /// Waits for queued work, then frees every mapping, stream, event and module. Staging memory stays.
+    /// Waits for queued work, then frees all that the run has made but staging memory, and restores limits.
     virtual Status wipe() = 0;
     /// After `wipe`: whether nothing of the run is left, so that the process may serve another.
     virtual bool is_reusable() = 0;
 };
+
+/// Calls `work(slice, row)` until it fails.
+template <class Work>
+Status for_each_row(const Box& box, const Work& work) {
+    constexpr std::uint64_t most_rows = std::uint64_t{1} << 24;
+    if (box.rows > most_rows || box.slices > most_rows || box.rows * box.slices > most_rows) {
+        return cudaErrorInvalidValue;
+    }
+    for (std::uint64_t index = 0; index < box.rows * box.slices; ++index) {
+        if (const Status status = work(index / box.rows, index % box.rows)) {
+            return status;
+        }
+    }
+    return cudaSuccess;
+}
+
+inline Status Device::copy_box(const BoxPlace& to, const BoxPlace& from, const Box& box, StreamId stream) {
+    if (to.array != ArrayId{} || from.array != ArrayId{}) {
+        return cudaErrorNotSupported;
+    }
+    return for_each_row(box, [&](std::uint64_t slice, std::uint64_t row) {
+        return copy(to.start_of(slice, row), from.start_of(slice, row), box.row_bytes, stream);
+    });
+}
+
+inline Status Device::fill_box(const BoxPlace& to, std::uint8_t value, const Box& box, StreamId stream) {
+    return for_each_row(box, [&](std::uint64_t slice, std::uint64_t row) {
+        return fill(to.start_of(slice, row), value, box.row_bytes, stream);
+    });
+}
 
 } // namespace warproom::gpu
