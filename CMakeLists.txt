@@ -12,6 +12,7 @@ option(WARPROOM_WITH_TESTS "Build the tests" ON)
 
 include(cmake/compiler.cmake)
 include(cmake/sanitizers.cmake)
+include(cmake/precompiled_headers.cmake)
 include(cmake/targets.cmake)
 include(cmake/cuda_program.cmake)
 

@@ -21,5 +21,6 @@ find_program(WARPROOM_CCACHE ccache)
 if(WARPROOM_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   # Relative paths let clones in different folders share one cache.
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
-                                  ${WARPROOM_CCACHE})
+                                  CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+                                  CCACHE_INODECACHE=1 ${WARPROOM_CCACHE})
 endif()

@@ -26,6 +26,13 @@ function(warproom_expose_folder target scope)
   target_include_directories(${target} ${scope} ${PROJECT_BINARY_DIR}/include/${root})
 endfunction()
 
+# Sets `sources` to every .cpp file in this folder and below it, but for those named.
+function(warproom_find_sources)
+  file(GLOB_RECURSE found RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.cpp)
+  list(REMOVE_ITEM found ${ARGN} "")
+  set(sources ${found} PARENT_SCOPE)
+endfunction()
+
 # warproom_library(NAME [SOURCES ...] [PUBLIC ...] [PRIVATE ...]) makes warproom_NAME.
 function(warproom_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")

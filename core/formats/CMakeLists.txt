@@ -2,9 +2,9 @@
 find_library(WARPROOM_UTF8PROC NAMES libutf8proc.a utf8proc REQUIRED)
 find_path(WARPROOM_TOML_INCLUDE toml++/toml.h REQUIRED)
 
+warproom_find_sources()
 warproom_library(formats
-  SOURCES delimited_text.cpp exercise_files.cpp exercise_settings.cpp
-          roster.cpp roster_columns.cpp roster_values.cpp text_encoding.cpp unicode.cpp
+  SOURCES ${sources}
   PUBLIC warproom_lab
   PRIVATE ${WARPROOM_UTF8PROC})
 target_include_directories(warproom_formats SYSTEM PRIVATE ${WARPROOM_TOML_INCLUDE})

@@ -1,3 +1,4 @@
+warproom_find_sources()
 warproom_library(statistics
-  SOURCES time_split.cpp usage_series.cpp
+  SOURCES ${sources}
   PUBLIC warproom_protocol)
