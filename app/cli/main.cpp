@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 
 namespace warproom::cli {
@@ -24,8 +25,9 @@ void occupy_standard_descriptors() {
 }
 
 bool is_own_program(const std::string& command) {
-    return command == "hub" || command == "node" || command == "agent" || command == "desktop" ||
-           command == "bench" || command == "exercise" || command == "psystem" || command == "random";
+    constexpr std::string_view programs[] = {"agent", "bench",    "desktop", "exercise", "hub",    "marks",
+                                             "node",  "overhead", "plan",    "psystem",  "random", "stats"};
+    return std::ranges::find(programs, command) != std::end(programs);
 }
 
 int carry_out(const std::string& command, char** argv) {
@@ -34,9 +36,11 @@ int carry_out(const std::string& command, char** argv) {
         arguments.emplace_back(*argument);
     }
     if (is_own_program(command)) {
-        std::string program = installed_program("warproom-" + command);
-        argv[1] = program.data();
-        ::execv(program.c_str(), argv + 1);
+        const bool is_marks = command == "marks"; // it shares the exercises' program, which needs the word
+        std::string program = installed_program("warproom-" + (is_marks ? "exercise" : command));
+        char** const words = is_marks ? argv : argv + 1;
+        words[0] = program.data();
+        ::execv(program.c_str(), words);
         throw system_failure(Cause::internal, "Could not start " + program);
     }
     // These take nvcc's flags and shell commands, which an option parser would misread.

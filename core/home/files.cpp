@@ -100,6 +100,21 @@ void write_file(const Path& file, std::string_view content, Readers readers) {
     ::fsync(listing.descriptor());
 }
 
+TemporaryFolder::TemporaryFolder(const Path& parent) {
+    std::string name =
+        std::filesystem::absolute(parent.empty() ? std::filesystem::temp_directory_path() : parent) /
+        "warproom-XXXXXX";
+    if (::mkdtemp(name.data()) == nullptr) {
+        throw system_failure(Cause::internal, "Could not make the folder " + name);
+    }
+    path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+}
+
 LockFile::LockFile(const Path& file) {
     make_private_folder(file.parent_path());
     descriptor_ = ::open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);

@@ -23,6 +23,21 @@ enum class Readers { owner, everyone };
 /// Readers see the old content or the new, even after a power cut. Makes the folder if it is missing.
 void write_file(const Path& file, std::string_view content, Readers readers = Readers::owner);
 
+/// A new folder for this user alone, removed with all that it holds when this ends.
+class TemporaryFolder {
+public:
+    /// In `parent`, or else in the system's place for such folders.
+    explicit TemporaryFolder(const Path& parent = {});
+    TemporaryFolder(const TemporaryFolder&) = delete;
+    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+    ~TemporaryFolder();
+
+    const Path& path() const { return path_; }
+
+private:
+    Path path_;
+};
+
 /// A lock that the system releases when its holder ends, however it ends. Child programs do not inherit it.
 class LockFile {
 public:

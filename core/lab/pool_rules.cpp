@@ -1,6 +1,6 @@
 #include "core/lab/pool_rules.hpp"
 
-#include "core/failure/failure.hpp"
+#include "core/failure/require.hpp"
 #include "core/lab/naming.hpp"
 
 #include <algorithm>
@@ -41,12 +41,6 @@ std::string format_quantity(double value, const char* unit) {
     const auto end = std::to_chars(digits, std::end(digits), std::round(value * 100) / 100,
                                    std::chars_format::general, 10);
     return std::string(digits, end.ptr) + " " + unit;
-}
-
-void require(bool holds, const char* complaint) {
-    if (!holds) {
-        throw Failure(Cause::bad_input, complaint);
-    }
 }
 
 bool holds_device(const Pool& pool, DeviceId device) {

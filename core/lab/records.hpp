@@ -93,6 +93,9 @@ struct Assignment {
     std::optional<std::string> course_name;
 };
 
+/// Marking and measuring are the lab's own use of a device, whoever's name the run bears.
+enum class Purpose { own, on_server, marking, measuring };
+
 struct Run {
     RunId id{};
     std::string person;                 ///< login
@@ -101,6 +104,8 @@ struct Run {
     std::string program;
     Timestamp started = 0;
     std::optional<RunReport> report; ///< empty while it runs
+    std::optional<std::string> exercise;
+    Purpose purpose = Purpose::own;
 };
 
 /// A run that is waiting for a slot.

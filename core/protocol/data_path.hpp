@@ -11,7 +11,7 @@
 namespace warproom {
 
 /// Raised by any change to these messages or to the call table's existing entries.
-inline constexpr std::uint32_t data_path_version = 2;
+inline constexpr std::uint32_t data_path_version = 3;
 
 struct Refusal {
     std::string reason; ///< shown to the student as it is
@@ -35,6 +35,7 @@ struct Knock {
     std::uint32_t version = data_path_version;
     std::string ticket;
     bool is_lane = false; ///< a further connection of a run that has been admitted, for large copies
+    bool is_job = false;  ///< it brings a folder to be built and run on the server
 };
 /// Each way.
 inline constexpr std::uint32_t most_lanes = 8;

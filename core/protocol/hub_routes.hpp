@@ -35,7 +35,7 @@ struct GetLab {
 };
 
 /// `GET /v1/events` is a stream of server-sent events, each naming what to fetch again.
-enum class Change { lab, runs, utilisation };
+enum class Change { lab, runs, utilisation, exercises };
 /// The stream is never silent for longer than this.
 inline constexpr int event_pulse_seconds = 5;
 

@@ -1,7 +1,8 @@
 #pragma once
 
 // The JSON form of records and routes. Keys are the field names, an unknown figure is null, an enum is its
-// word from names.hpp and a key is hexadecimal. The templates exist for the types in json_fields.hpp.
+// word from names.hpp and a key is hexadecimal. The templates exist for the types in json_fields.hpp, and
+// in the lists like it in the folders below.
 
 #include "core/protocol/invitation.hpp"
 #include "core/protocol/names.hpp"

@@ -1,11 +1,9 @@
 #pragma once
 
-// For json.cpp, and tests that need every route: every type that has a JSON form, with its fields. A field
-// left out fails to compile.
+// For json.cpp, and tests that need every route: the lab's types that have a JSON form, with their
+// fields. A field left out fails to compile.
 
-#include "core/protocol/json.hpp"
-
-#include <boost/describe/class.hpp>
+#include "core/protocol/json_description.hpp"
 
 // clang-format off
 #define WARPROOM_RECORDS(RECORD) \
@@ -33,7 +31,7 @@
                         course_name)) \
     RECORD(RunReport, (outcome, exit_code, detail, wall_s, queue_s, forwarding_s, gpu_s, calls, round_trips, \
                        bytes_in, bytes_out)) \
-    RECORD(Run, (id, person, machine, device, program, started, report)) \
+    RECORD(Run, (id, person, machine, device, program, started, report, exercise, purpose)) \
     RECORD(QueuedRun, (id, person, machine, program, since, place, wait_s)) \
     RECORD(RaisedHand, (person, machine, note, since)) \
     RECORD(Message, (id, time, from, text)) \
@@ -61,7 +59,7 @@
     RECORD(CheckedIn, (now, name, enrolment)) \
     RECORD(DeviceState, (description, load, problem)) \
     RECORD(EndOrder, (run, reason)) \
-    RECORD(HubTime, (now, end)) \
+    RECORD(HubTime, (now, end, errand)) \
     RECORD(BuildTarget, (kind, architectures, description, messages)) \
     RECORD(Turn, (run, admission, ended, place, wait_s, cause)) \
     RECORD(Runs, (runs, next)) \
@@ -113,31 +111,23 @@
     REQUEST(Unassign, (id), "") \
     REQUEST(GetBuildTarget, (device, voucher), "device") \
     REQUEST(StartRun, (program, device, voucher, age_s), "device age_s") \
-    REQUEST(QueueRun, (key, program, device, voucher, age_s, exclusive), "device age_s exclusive") \
+    REQUEST(QueueRun, (key, program, device, voucher, age_s, exclusive, exercise, on_server), \
+            "device age_s exclusive on_server") \
     REQUEST(EndRun, (id), "") \
     REQUEST(ReportRun, (id, report), "") \
-    REQUEST(RecordRun, (key, program, voucher, age_s, report), "age_s") \
+    REQUEST(RecordRun, (key, program, voucher, age_s, report, exercise), "age_s") \
     REQUEST(ListRuns, (since, last, before), "") \
     REQUEST(GetUtilisation, (last_s, points), "last_s points")
 // clang-format on
 
 namespace warproom {
 
-template <class T>
-inline constexpr std::string_view defaulted_fields;
 template <>
 inline constexpr std::string_view defaulted_fields<Hardware> = "is_virtual folder";
 template <>
 inline constexpr std::string_view defaulted_fields<RunReport> = "detail";
 template <>
 inline constexpr std::string_view defaulted_fields<PoolRules> = "runs_at_once runs_per_person limits";
-
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and lists of fields.
-#define WARPROOM_DESCRIBE(Type, fields, ...) BOOST_DESCRIBE_STRUCT(Type, (), fields)
-#define WARPROOM_DEFAULTS(Type, fields, defaulted)                                                           \
-    template <>                                                                                              \
-    inline constexpr std::string_view defaulted_fields<api::Type> = defaulted;
-// NOLINTEND(bugprone-macro-parentheses)
 
 WARPROOM_RECORDS(WARPROOM_DESCRIBE)
 namespace api {

@@ -13,6 +13,7 @@ std::string to_string(DeviceKind value);
 std::string to_string(DevicePreference value);
 std::string to_string(MachineKind value);
 std::string to_string(Outcome value);
+std::string to_string(Purpose value);
 std::string to_string(Role value);
 std::string to_string(api::Change value);
 

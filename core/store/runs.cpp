@@ -16,14 +16,16 @@ const char* word_for(Witness witness) {
 Run read_run(Query& row) {
     using Name = std::optional<std::string>;
     return {row.read<RunId>(), row.read<std::string>(), row.read<Name>(),
-            row.read<Name>(),  row.read<std::string>(), row.read<Timestamp>()};
+            row.read<Name>(),  row.read<std::string>(), row.read<Timestamp>(),
+            std::nullopt,      row.read<Name>(),        row.read<Purpose>()};
 }
 
 } // namespace
 
 // Statements are literals, so their shared parts are macros.
 #define SELECT_RUNS                                                                                          \
-    "SELECT runs.id, people.login, machines.name, devices.label, program, started FROM runs "                \
+    "SELECT runs.id, people.login, machines.name, devices.label, program, started, exercise, purpose "       \
+    "FROM runs "                                                                                             \
     "JOIN people ON people.id = runs.person LEFT JOIN machines ON machines.id = runs.machine "               \
     "LEFT JOIN devices ON devices.id = runs.device "
 #define SELECT_PARTIES                                                                                       \
@@ -40,8 +42,8 @@ RunId Store::add_run(const NewRun& run) {
         return *known;
     }
     return *database_->one<RunId>("INSERT INTO runs (person, machine, device, program, started, "
-                                  "ticket_expires, key, exclusive, queued) "
-                                  "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+                                  "ticket_expires, key, exclusive, queued, exercise, purpose) "
+                                  "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
                                   run);
 }
 

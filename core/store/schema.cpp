@@ -1,4 +1,5 @@
 #include "core/store/database.hpp"
+#include "core/store/migrations.hpp"
 #include "core/store/store.hpp"
 
 #include <array>
@@ -9,7 +10,7 @@ namespace {
 constexpr std::int64_t application_id = 0x57617270; // "Warp"
 
 // Migration N takes the file from user_version N - 1 to N. Add to the end; never edit a released one.
-constexpr std::array migrations{
+const std::array migrations{
     R"sql(
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
 
@@ -274,7 +275,11 @@ ALTER TABLE runs ADD COLUMN exclusive INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE runs ADD COLUMN queued REAL;
 ALTER TABLE runs ADD COLUMN queue_s REAL;
 ALTER TABLE runs ADD COLUMN end_reason TEXT;
+)sql", R"sql(
+ALTER TABLE runs ADD COLUMN exercise TEXT;
+ALTER TABLE runs ADD COLUMN purpose TEXT NOT NULL DEFAULT 'own';
 )sql",
+    coursework_migration, overhead_migration, statistics_migration,
 };
 
 /// How many migrations the file has had. Only reads it.
@@ -298,7 +303,7 @@ std::size_t check_version(Database& database, const Path& file) {
 
 } // namespace
 
-Store::Store(const Path& file, const std::function<bool(const Path&)>& is_remote) {
+Store::Store(const Path& file, const std::function<bool(const Path&)>& is_remote) : file_(file) {
     if (is_remote(file)) {
         throw Failure(Cause::bad_input,
                       "The database " + file.string() +

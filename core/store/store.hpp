@@ -46,6 +46,8 @@ struct NewRun {
     std::optional<std::string> key; ///< chosen by the launcher, so that it can safely send a run twice
     bool exclusive = false;
     std::optional<Timestamp> queued; ///< when it joined the queue, if it had to
+    std::optional<std::string> exercise;
+    Purpose purpose = Purpose::own;
 };
 
 /// Who may report on a run, and what it needs to be watched.
@@ -83,6 +85,10 @@ public:
     /// Makes or migrates the file. Refuses, untouched, one that is newer, foreign or on a network disk.
     explicit Store(const Path& file, const std::function<bool(const Path&)>& is_remote = is_on_network_disk);
     ~Store();
+
+    /// For the classes beside this one that keep tables of their own.
+    Database& database() { return *database_; }
+    const Path& file() const { return file_; }
 
     /// Makes the changes in `work` all or nothing.
     void atomically(const std::function<void()>& work);
@@ -249,6 +255,7 @@ public:
     void thin_samples(Timestamp before);
 
 private:
+    Path file_;
     std::unique_ptr<Database> database_;
 };
 

@@ -11,6 +11,7 @@ struct Caller {
     std::string token;
     std::string peer_address;
     std::string local_address;
+    bool is_errand = false; ///< an agent measuring overhead in this person's name: its runs are `measuring`
 
     bool is_admin() const { return person && person->role == Role::admin; }
 };

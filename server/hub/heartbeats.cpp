@@ -6,6 +6,8 @@
 #include "server/hub/fleet.hpp"
 #include "server/hub/log.hpp"
 
+#include "core/failure/require.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -26,12 +28,6 @@ std::string moment(Store& store, Timestamp time) {
 
 std::string service_of(const Machine& machine) {
     return machine.kind == MachineKind::server ? "node" : "agent";
-}
-
-void require(bool holds, const char* complaint) {
-    if (!holds) {
-        throw Failure(Cause::bad_input, complaint);
-    }
 }
 
 void check_heartbeat(const api::Heartbeat& heartbeat, MachineKind kind) {

@@ -56,8 +56,8 @@ std::string response_head(const Answer& answer, bool keep_alive) {
     const std::string_view reason = http::obsolete_reason(http::int_to_status(answer.status));
     return "HTTP/1.1 " + std::to_string(answer.status) + " " + std::string(reason) +
            (answer.events_for ? "\r\nContent-Type: text/event-stream"
-                              : "\r\nContent-Type: application/json\r\nContent-Length: " +
-                                    std::to_string(answer.body.size() + 1)) +
+                              : "\r\nContent-Type: " + std::string(answer.content_type) +
+                                    "\r\nContent-Length: " + std::to_string(answer.body.size() + 1)) +
            (answer.status == 401 ? "\r\nWWW-Authenticate: Bearer" : "") + "\r\nCache-Control: no-store" +
            (keep_alive ? "" : "\r\nConnection: close") + "\r\n\r\n";
 }
@@ -227,7 +227,7 @@ private:
         }
         pass_ = pass;
         person_ = *answer.events_for;
-        changes_ = {api::Change::lab, api::Change::runs, api::Change::utilisation};
+        changes_ = {api::Change::lab, api::Change::runs, api::Change::utilisation, api::Change::exercises};
         listener_.streams.insert(this);
         write(response_head(answer, false), &Connection::send_changes);
         // Its reader has nothing more to say, except by hanging up.

@@ -22,6 +22,7 @@ struct Answer {
     bool comes_later = false;           ///< through the call's `AnswerLater`
     bool known_caller = false;          ///< only such a one may keep its connection
     bool is_urgent = false;             ///< for a stream: it is not slowed down when there are many
+    std::string_view content_type = "application/json";
 };
 /// To be called once, on the server's thread.
 using AnswerLater = std::function<void(const Answer&)>;

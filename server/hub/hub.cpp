@@ -48,7 +48,20 @@ Hub::Hub(Store& store, HubSettings settings, const HubOutlets& outlets)
       admissions_(store, fleet_, pools_, assignments_, run_book_, room_, settings_.ticket_seconds),
       runs_(store, fleet_, run_book_), courses_(store, announce_),
       accounts_(store, fleet_, room_, settings_.address, outlets.post), people_(store, room_, announce_),
-      machines_(store, fleet_, announce_, settings_.address, settings_.embedded) {}
+      machines_(store, fleet_, announce_, settings_.address, settings_.embedded) {
+    const HubCore core{store,       fleet_,
+                       room_,       run_book_,
+                       pools_,      assignments_,
+                       admissions_, settings_.embedded,
+                       announce_,   outlets.announce_to,
+                       outlets.post};
+    for (const auto make : {make_coursework, make_overhead, make_statistics}) {
+        if (auto part = make(core)) {
+            std::ranges::move(part->routes(), std::back_inserter(part_routes_));
+            parts_.push_back(std::move(part));
+        }
+    }
+}
 
 void Hub::tick() noexcept {
     fleet_.tick();
@@ -61,6 +74,9 @@ void Hub::tick() noexcept {
         assignments_.follow_timetable();
         run_book_.give_up_lost_runs(fleet_);
         room_.tick();
+        for (const auto& part : parts_) {
+            part->tick();
+        }
         if (steady_now() >= next_thinning_) {
             store_.thin_samples(time_now() - fine_sample_seconds);
             next_thinning_ = steady_now() + 3600;

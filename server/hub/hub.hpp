@@ -3,6 +3,7 @@
 #include "server/hub/accounts.hpp"
 #include "server/hub/admissions.hpp"
 #include "server/hub/courses.hpp"
+#include "server/hub/hub_part.hpp"
 #include "server/hub/machines.hpp"
 #include "server/hub/people.hpp"
 #include "server/hub/runs.hpp"
@@ -37,6 +38,7 @@ public:
     Assignments& assignments() { return assignments_; }
     Admissions& admissions() { return admissions_; }
     Runs& runs() { return runs_; }
+    const std::vector<PartRoute>& part_routes() const { return part_routes_; }
 
     api::Identity handle(const api::WhoAmI& request, const Caller& caller) const;
     api::Lab handle(const api::GetLab& request, const Caller& caller);
@@ -61,6 +63,8 @@ private:
     Accounts accounts_;
     People people_;
     Machines machines_;
+    std::vector<std::unique_ptr<HubPart>> parts_;
+    std::vector<PartRoute> part_routes_;
     double next_tick_ = 0;
     double next_thinning_ = 0;
 };

@@ -6,29 +6,11 @@
 namespace warproom {
 namespace {
 
-/// The least that a caller must be. An admin may do all that an instructor may, and an instructor all that a
-/// student may.
-enum class Least { nobody, token_holder, machine, student, instructor, admin };
-
 struct Route {
     std::string_view pattern;
     Least least;
     Answer (*serve)(Hub&, const api::HttpRequest&, const Caller&, const AnswerLater&);
 };
-
-Answer or_refusal(const std::function<Answer()>& work) {
-    try {
-        return work();
-    } catch (const std::exception& error) {
-        const auto* failure = dynamic_cast<const Failure*>(&error);
-        if (failure != nullptr && failure->cause() != Cause::internal) {
-            return refusal(*failure);
-        }
-        log_warning(error.what());
-        return refusal(
-            {Cause::internal, std::string("The hub failed; please tell your admin. ") + error.what()});
-    }
-}
 
 /// Gives the request to the part of the hub that handles it.
 template <class Request>
@@ -196,6 +178,20 @@ int usual_status(Cause cause) {
 
 } // namespace
 
+Answer or_refusal(const std::function<Answer()>& work) {
+    try {
+        return work();
+    } catch (const std::exception& error) {
+        const auto* failure = dynamic_cast<const Failure*>(&error);
+        if (failure != nullptr && failure->cause() != Cause::internal) {
+            return refusal(*failure);
+        }
+        log_warning(error.what());
+        return refusal(
+            {Cause::internal, std::string("The hub failed; please tell your admin. ") + error.what()});
+    }
+}
+
 Answer refusal(const Failure& failure, int status) {
     return {status != 0 ? status : usual_status(failure.cause()),
             to_json(api::ErrorReply{{failure.cause(), failure.what()}})};
@@ -203,18 +199,25 @@ Answer refusal(const Failure& failure, int status) {
 
 Answer dispatch(Hub& hub, const Call& call, const AnswerLater& later) {
     bool known_caller = false;
+    const auto identify = [&](Least least) {
+        Caller caller{
+            .token = call.token, .peer_address = call.peer_address, .local_address = call.local_address};
+        if (least != Least::nobody) {
+            hub.accounts().identify(caller);
+            known_caller = true;
+            check_role(least, caller);
+        }
+        return caller;
+    };
     Answer answer = or_refusal([&] {
         for (const Route& known : routes) {
             if (api::matches(known.pattern, call.http.method, call.http.target)) {
-                Caller caller{.token = call.token,
-                              .peer_address = call.peer_address,
-                              .local_address = call.local_address};
-                if (known.least != Least::nobody) {
-                    hub.accounts().identify(caller);
-                    known_caller = true;
-                    check_role(known.least, caller);
-                }
-                return known.serve(hub, call.http, caller, later);
+                return known.serve(hub, call.http, identify(known.least), later);
+            }
+        }
+        for (const PartRoute& known : hub.part_routes()) {
+            if (api::matches(known.pattern, call.http.method, call.http.target)) {
+                return known.serve(call.http, identify(known.least), later);
             }
         }
         return no_route(call.http);

@@ -1,5 +1,6 @@
 #include "server/hub/runs.hpp"
 
+#include "core/failure/require.hpp"
 #include "core/lab/naming.hpp"
 #include "core/statistics/usage_series.hpp"
 #include "server/hub/clocks.hpp"
@@ -11,12 +12,6 @@ namespace {
 
 constexpr double day = 24 * 3600;
 constexpr int most_points = 2000;
-
-void require(bool holds, const char* complaint) {
-    if (!holds) {
-        throw Failure(Cause::bad_input, complaint);
-    }
-}
 
 } // namespace
 

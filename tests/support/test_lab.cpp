@@ -27,19 +27,6 @@ void add_unless_given(std::vector<std::string>& arguments, const std::string& fl
 
 } // namespace
 
-TestLab::TemporaryFolder::TemporaryFolder() {
-    std::string name = std::filesystem::temp_directory_path() / "warproom-test-XXXXXX";
-    if (::mkdtemp(name.data()) == nullptr) {
-        throw system_failure(Cause::internal, "Could not make " + name);
-    }
-    path = name;
-}
-
-TestLab::TemporaryFolder::~TemporaryFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path, ignored);
-}
-
 TestLab::TestLab() {
     services_.push_back({"hub", home("hub"), {"--listen", loopback, "--advertise", loopback, "--port", "0"}});
     hub().start();

@@ -27,7 +27,7 @@ public:
     const Home& admin_home() { return hub().home(); }
 
     /// For a test's own files.
-    const Path& folder() const { return folder_.path; }
+    const Path& folder() const { return folder_.path(); }
     /// The same one for the same name. A node's or agent's home has its name.
     Home home(const std::string& name) const { return Home(folder() / name); }
 
@@ -63,15 +63,6 @@ public:
     std::string logs() const;
 
 private:
-    struct TemporaryFolder {
-        TemporaryFolder();
-        TemporaryFolder(const TemporaryFolder&) = delete;
-        TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-        ~TemporaryFolder();
-
-        Path path;
-    };
-
     TemporaryFolder folder_;
     std::list<TestService> services_;
     HubAddress address_;

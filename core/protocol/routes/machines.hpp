@@ -89,6 +89,7 @@ struct EndOrder {
 struct HubTime {
     Timestamp now = 0;
     std::vector<EndOrder> end;
+    std::optional<std::string> errand; ///< for an agent: the token with which to measure overhead now
 };
 /// With a machine's token, every `heartbeat_seconds`. An agent leaves all but `leaving` empty.
 struct Heartbeat {

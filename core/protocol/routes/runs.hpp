@@ -48,6 +48,8 @@ struct QueueRun {
     std::optional<std::string> voucher;
     double age_s = 0;
     bool exclusive = false;
+    std::optional<std::string> exercise;
+    bool on_server = false;
 };
 /// Queued or running; one's own, or one within reach. It is recorded as cancelled.
 struct EndRun {
@@ -71,6 +73,7 @@ struct RecordRun {
     std::optional<std::string> voucher;
     double age_s = 0;
     RunReport report;
+    std::optional<std::string> exercise;
 };
 struct Runs {
     std::vector<Run> runs;

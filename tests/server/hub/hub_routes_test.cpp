@@ -1,6 +1,6 @@
 #include "core/home/settings.hpp"
 #include "core/protocol/json_fields.hpp"
-#include "played_machines.hpp"
+#include "route_roles.hpp"
 #include "tests/support/refusal/refusal.hpp"
 
 #include <QTest>
@@ -12,8 +12,7 @@ using namespace warproom;
 
 namespace {
 
-/// Who may use each route: nobody, a machine, a student, an instructor, an admin.
-constexpr std::pair<const char*, const char*> admitted[] = {
+constexpr RouteRoles admitted[] = {
     {"POST /v1/sign-in", "nmsia"},
     {"POST /v1/sign-in/password", "nmsia"},
     {"POST /v1/sign-in/first-code", "nmsia"},
@@ -91,46 +90,7 @@ private slots:
     }
 
     void every_route_admits_only_its_roles() {
-        HubClient nobody(lab_->address(), "");
-        HubClient stranger(lab_->address(), "0123456789abcdef");
-        HubClient student = sign_in("ana");
-        HubClient instructor = sign_in("ines", Role::instructor);
-        HubClient second_admin = sign_in("ada", Role::admin);
-        const std::pair<char, HubClient*> callers[] = {{'n', &nobody},         {'n', &stranger},
-                                                       {'m', &north_->client}, {'s', &student},
-                                                       {'i', &instructor},     {'a', &second_admin}};
-        // The hub can serve no request that is missing from this list, which gives each its JSON form.
-#define ROUTE_OF(Request, ...) api::Request::route,
-        for (const std::string_view route :
-             {WARPROOM_API_REQUESTS(ROUTE_OF) std::string_view("GET /v1/events")}) {
-            QVERIFY2(
-                std::ranges::any_of(admitted, [route](const auto& entry) { return entry.first == route; }),
-                ("Say here who may use " + std::string(route)).c_str());
-        }
-        for (const auto& entry : admitted) {
-            const std::string route = QString::fromStdString(entry.first).replace("{id}", "9").toStdString();
-            const api::HttpRequest request{route.substr(0, route.find(' ')),
-                                           route.substr(route.find(' ') + 1)};
-            for (const auto& caller : callers) {
-                const auto failure = failure_of([&] {
-                    std::stop_source stop;
-                    route == "GET /v1/events"
-                        ? caller.second->watch([&](api::Change) { stop.request_stop(); }, stop.get_token())
-                        : void(caller.second->exchange(request));
-                });
-                const std::string seen =
-                    route + " as " + caller.first + ": " + (failure ? failure->what() : "done");
-                const Cause cause = failure ? failure->cause() : Cause::bad_input;
-                if (std::strchr(entry.second, caller.first) != nullptr) {
-                    QVERIFY2(cause == Cause::bad_input || cause == Cause::unassigned ||
-                                 mentions(seen, "the id 9"),
-                             seen.c_str());
-                } else {
-                    QVERIFY2(cause == (caller.first == 'n' ? Cause::not_signed_in : Cause::forbidden),
-                             seen.c_str());
-                }
-            }
-        }
+        verify_roles(*lab_, {WARPROOM_API_REQUESTS(WARPROOM_ROUTE_OF) "GET /v1/events"}, admitted);
     }
 
     void codes_do_only_what_they_were_made_for() {
