@@ -12,9 +12,11 @@ set(Boost_USE_STATIC_LIBS ON)
 
 option(WARPROOM_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${WARPROOM_WARNINGS_AS_ERRORS})
-# GCC 12 reports overlaps inside std::string's operator+ that cannot happen, hence no -Wrestrict.
-add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
-                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC 12 sees overlaps and overruns that cannot happen in as little as `text = "0"`.
+  add_compile_options(-Wno-restrict -Wno-stringop-overflow -Wno-array-bounds)
+endif()
 add_link_options(LINKER:--as-needed)
 
 find_program(WARPROOM_CCACHE ccache)

@@ -52,7 +52,7 @@ private:
         int value = 0;
         const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
         if (error != std::errc() || end != digits.end() || value < least) {
-            throw source_.mistake(word, "Expected " + what + ", but found " + quoted(word) + ".");
+            throw source_.mistake(word, "Expected " + what + ", but found " + in_quotes(word) + ".");
         }
         return value;
     }
@@ -63,7 +63,7 @@ private:
         }
         header_ = start;
         if (const std::string_view format = take(); format != "cnf" && format != "CNF") {
-            throw source_.mistake(format, "Expected the format 'cnf', but found " + quoted(format) + ".");
+            throw source_.mistake(format, "Expected the format 'cnf', but found " + in_quotes(format) + ".");
         }
         declared_variables_ = formula_.variables = number(take(), 0, "the number of variables");
         declared_clauses_ = number(take(), 0, "the number of clauses");

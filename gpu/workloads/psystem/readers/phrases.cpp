@@ -48,7 +48,7 @@ void Phrases::factor(Expression& terms) {
         Term term{Term::Kind::number, tokens_.take()};
         const auto [end, error] = std::from_chars(text.begin(), text.end(), term.number);
         if (error != std::errc() || end != text.end()) {
-            throw source_.mistake(text, quoted(text) + " is not a whole number below 2^63.");
+            throw source_.mistake(text, in_quotes(text) + " is not a whole number below 2^63.");
         }
         terms.push_back(term);
     } else {

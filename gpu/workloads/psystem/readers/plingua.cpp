@@ -25,7 +25,7 @@ public:
         for (const syntax::Function& function : parsed_) {
             if (!functions_.emplace(function.name, &function).second) {
                 throw source_.mistake(function.name,
-                                      quoted(function.name) + " is defined twice. Rename one.");
+                                      in_quotes(function.name) + " is defined twice. Rename one.");
             }
         }
         if (!functions_.contains("main")) {
@@ -72,12 +72,12 @@ private:
         const auto found = functions_.find(name.stem);
         if (found == functions_.end()) {
             throw source_.mistake(name.stem,
-                                  "There is no function " + quoted(name.stem) + ". Check its name.");
+                                  "There is no function " + in_quotes(name.stem) + ". Check its name.");
         }
         const syntax::Function& function = *found->second;
         if (function.parameters.size() != name.indices.size()) {
             throw source_.mistake(
-                name.stem, quoted(name.stem) + " takes " + std::to_string(function.parameters.size()) +
+                name.stem, in_quotes(name.stem) + " takes " + std::to_string(function.parameters.size()) +
                                " arguments, but is given " + std::to_string(name.indices.size()) + ".");
         }
         Variables own(source_);
@@ -191,7 +191,7 @@ private:
         const std::int64_t count = item.count.empty() ? 1 : evaluate(item.count, variables);
         if (count < 0) {
             throw source_.mistake(item.name.stem, "There cannot be " + std::to_string(count) + " copies of " +
-                                                      quoted(found->first) + ".");
+                                                      in_quotes(found->first) + ".");
         }
         return {found->second, static_cast<Count>(count)};
     }
@@ -243,7 +243,7 @@ private:
         for (const syntax::Outcome* outcome : {&written.first, &written.second}) {
             if (outcome->label && label(*outcome->label, variables) != labelled) {
                 throw source_.mistake(outcome->label->stem, "A rule cannot change a label. Write " +
-                                                                quoted(system_.labels[labelled]) +
+                                                                in_quotes(system_.labels[labelled]) +
                                                                 " here too, or none.");
             }
         }
@@ -277,7 +277,7 @@ private:
         for (Label unused = 0; unused < contents_.size(); ++unused) {
             if (!is_used[unused] && !contents_[unused].first_mention.empty()) {
                 throw source_.mistake(contents_[unused].first_mention, "No membrane of @mu is labelled " +
-                                                                           quoted(system_.labels[unused]) +
+                                                                           in_quotes(system_.labels[unused]) +
                                                                            ".");
             }
         }

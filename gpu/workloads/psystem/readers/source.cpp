@@ -64,7 +64,7 @@ Failure Source::mistake(std::string_view part, const std::string& message) const
     return {Cause::bad_input, text};
 }
 
-std::string quoted(std::string_view part) {
+std::string in_quotes(std::string_view part) {
     if (part.empty()) {
         return "the end of the file";
     }

@@ -26,6 +26,6 @@ private:
 };
 
 /// Short, printable and in quotes; "the end of the file" if it is empty.
-std::string quoted(std::string_view part);
+std::string in_quotes(std::string_view part);
 
 } // namespace warproom::psystem

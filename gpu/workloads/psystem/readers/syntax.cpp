@@ -34,7 +34,7 @@ private:
         tokens_.expect("<");
         const std::string_view kind = tokens_.expect_name("the kind of model");
         if (kind != "membrane_division") {
-            throw source_.mistake(kind, "This model is of the kind " + quoted(kind) +
+            throw source_.mistake(kind, "This model is of the kind " + in_quotes(kind) +
                                             ". Warproom simulates only 'membrane_division'.");
         }
         tokens_.expect(">");
@@ -48,7 +48,7 @@ private:
         if (!name.ends_with("membrane_division_model.pli\"")) {
             throw source_.mistake(name, "Only membrane_division_model.pli can be included. Copy the "
                                         "functions of " +
-                                            quoted(name.substr(1, name.size() - 2)) + " into this file.");
+                                            in_quotes(name.substr(1, name.size() - 2)) + " into this file.");
         }
     }
 

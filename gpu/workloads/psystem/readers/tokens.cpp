@@ -87,7 +87,7 @@ bool Tokens::take_if(std::string_view text) {
 
 std::string_view Tokens::expect(std::string_view text) {
     if (!at(text)) {
-        throw unexpected(quoted(text));
+        throw unexpected(in_quotes(text));
     }
     return take();
 }
@@ -100,7 +100,7 @@ std::string_view Tokens::expect_name(const std::string& what) {
 }
 
 Failure Tokens::unexpected(const std::string& what) const {
-    return source_->mistake(token_, "Expected " + what + ", but found " + quoted(token_) + ".");
+    return source_->mistake(token_, "Expected " + what + ", but found " + in_quotes(token_) + ".");
 }
 
 } // namespace warproom::psystem

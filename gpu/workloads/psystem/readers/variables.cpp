@@ -23,7 +23,7 @@ bool power_overflows(std::int64_t base, std::int64_t exponent, std::int64_t& res
 std::size_t Variables::add(std::string_view name, std::int64_t value) {
     if (bound_.size() == syntax::deepest_nesting) {
         throw source_.mistake(name, "A function may have " + std::to_string(bound_.size()) +
-                                        " variables at once, and " + quoted(name) + " is one more.");
+                                        " variables at once, and " + in_quotes(name) + " is one more.");
     }
     bound_.push_back({name, value});
     return bound_.size() - 1;
@@ -65,7 +65,7 @@ std::int64_t Variables::operate(std::string_view sign, std::int64_t left, std::i
         result = sign == "/" ? left / right : left % right;
     }
     if (overflows) {
-        throw source_.mistake(sign, "The result of this " + quoted(sign) + " does not fit in 64 bits.");
+        throw source_.mistake(sign, "The result of this " + in_quotes(sign) + " does not fit in 64 bits.");
     }
     return result;
 }
@@ -85,7 +85,7 @@ std::int64_t Variables::evaluate(const syntax::Expression& expression) {
         } else if (const Variable* variable = find(term.text)) {
             stack_.push_back(variable->value);
         } else {
-            throw source_.mistake(term.text, quoted(term.text) +
+            throw source_.mistake(term.text, in_quotes(term.text) +
                                                  " has no value here. Make it a parameter, or give it a "
                                                  "range; ranges are read from the right.");
         }
