@@ -1,4 +1,4 @@
-warproom_library(worker_policy SOURCES run_clocks.cpp worker_policy.cpp PUBLIC warproom_protocol)
+warproom_library(worker_policy SOURCES run_clocks.cpp PUBLIC warproom_protocol)
 
 if(NOT WARPROOM_WITH_CUDA)
   return()

@@ -21,7 +21,7 @@ Offer parse_offer(const std::string& word) {
 
 void parse_budget(const std::string& text, Options& options) {
     const Failure wrong(Cause::bad_input,
-                        "'" + text + "' is neither a share such as 15% nor a size such as 2GiB.");
+                        "'" + text + "' is neither a share such as 25% nor a size such as 2GiB.");
     if (!text.ends_with('%')) {
         try {
             options.budget_bytes = parse_memory(text);
@@ -60,7 +60,7 @@ std::vector<Flag> Options::flags() {
          {"--keep-seconds", "N",
           "How long a used worker is kept for the same person (default 900; 0: not at all)",
           [this](Text text) { keep_seconds = parse_whole_number(text, 0, 7 * 24 * 3600); }},
-         {"--warm-budget", "SIZE", "Each device's memory for warm and kept workers, as 15% (default) or 2GiB",
+         {"--warm-budget", "SIZE", "Each device's memory for warm and kept workers, as 25% (default) or 2GiB",
           [this](Text text) { parse_budget(text, *this); }},
          {"--unshared", "", "For one's own programs: no sandbox, and the loopback address alone",
           [this](Text) { is_shared = false; }}});

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/lab/worker_policy.hpp"
 #include "server/machine/membership.hpp"
-#include "server/node/worker_policy.hpp"
 
 namespace warproom::node {
 
@@ -16,7 +16,7 @@ struct Options {
     bool is_shared = true;
     std::optional<int> warm;
     int keep_seconds = 900;
-    double budget_share = 0.15;
+    double budget_share = default_budget_share;
     std::optional<std::uint64_t> budget_bytes; ///< in place of the share
 
     /// The flags that fill this in.

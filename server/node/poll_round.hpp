@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/node/worker_policy.hpp"
+#include "core/lab/worker_policy.hpp"
 
 #include <poll.h>
 

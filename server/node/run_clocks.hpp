@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/lab/worker_policy.hpp"
 #include "core/protocol/data_path.hpp"
-#include "server/node/worker_policy.hpp"
 
 namespace warproom::node {
 

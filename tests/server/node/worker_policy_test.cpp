@@ -1,4 +1,4 @@
-#include "server/node/worker_policy.hpp"
+#include "core/lab/worker_policy.hpp"
 
 #include <QTest>
 

@@ -19,6 +19,9 @@ using Duration = Clock::duration;
 /// Unique on its device.
 enum class WorkerId : std::uint64_t {};
 
+/// Of a device's memory. A class must fit, or each worker is put out just before its person comes back.
+inline constexpr double default_budget_share = 0.25;
+
 struct WorkerRules {
     int warm = 2;       ///< fresh workers to have ready
     int most_spare = 0; ///< and up to this many more, in whatever room the budget has left
