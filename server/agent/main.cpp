@@ -4,6 +4,7 @@
 #include "core/protocol/json.hpp"
 #include "core/protocol/voucher.hpp"
 #include "gpu/transport/socket.hpp"
+#include "server/agent/errand_runner.hpp"
 #include "server/machine/membership.hpp"
 
 #include <poll.h>
@@ -58,6 +59,7 @@ void serve(const Service& service, const JoinOptions& options) {
     publish_hub(service.home(), published);
     service.announce_ready(membership->enrolment().name);
 
+    ErrandRunner errands;
     pollfd watched[] = {{service.stop_descriptor(), POLLIN, 0}, {listener.descriptor(), POLLIN, 0}};
     while (watched[0].revents == 0) {
         ::poll(watched, std::size(watched), api::heartbeat_seconds * 1000);
@@ -66,6 +68,7 @@ void serve(const Service& service, const JoinOptions& options) {
             published = hub;
             publish_hub(service.home(), published);
         }
+        errands.follow(published, membership->errand());
         if (const auto user = listener.accept(0ms)) {
             greet(*user, *membership);
         }

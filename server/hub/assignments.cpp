@@ -108,6 +108,21 @@ Offer Assignments::offer_for(const Person& person, std::optional<MachineId> mach
     return make_offer(requester, reservations(), pools, pools_.devices(pools));
 }
 
+Offer Assignments::offer_for(const Caller& caller, std::optional<MachineId> machine,
+                             DevicePreference preference, bool exclusive) {
+    if (!caller.is_errand) {
+        return offer_for(*caller.person, machine, preference, exclusive);
+    }
+    Offer offer = offer_for(*caller.person, caller.errand_route.machine, DevicePreference::gpu, exclusive);
+    std::erase_if(offer.devices, [&](const OfferedDevice& offered) {
+        return offered.device.id != caller.errand_route.device;
+    });
+    if (offer.devices.empty()) {
+        throw Failure(Cause::no_device, "The GPU that was being measured takes no runs now. Measure again.");
+    }
+    return offer;
+}
+
 std::string Assignments::describe(const Assignment& assignment) {
     const std::string holder = assignment.person ? "person " + store_.person(*assignment.person).login
                                : assignment.machine

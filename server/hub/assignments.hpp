@@ -22,6 +22,9 @@ public:
     /// Throws as `make_offer` does.
     Offer offer_for(const Person& person, std::optional<MachineId> machine, DevicePreference preference,
                     bool exclusive);
+    /// The same for the caller's own run. An errand has only its one device.
+    Offer offer_for(const Caller& caller, std::optional<MachineId> machine, DevicePreference preference,
+                    bool exclusive);
 
     /// Every second: announces that a timetable entry has begun or ended.
     void follow_timetable();

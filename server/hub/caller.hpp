@@ -4,6 +4,11 @@
 
 namespace warproom {
 
+struct ErrandRoute {
+    MachineId machine{};
+    DeviceId device{};
+};
+
 /// Who sent a request. Both `person` and `machine` are empty on a route that needs no token.
 struct Caller {
     std::optional<Person> person;
@@ -12,6 +17,7 @@ struct Caller {
     std::string peer_address;
     std::string local_address;
     bool is_errand = false; ///< an agent measuring overhead in this person's name: its runs are `measuring`
+    ErrandRoute errand_route;
 
     bool is_admin() const { return person && person->role == Role::admin; }
 };

@@ -49,11 +49,17 @@ Hub::Hub(Store& store, HubSettings settings, const HubOutlets& outlets)
       runs_(store, fleet_, run_book_), courses_(store, announce_),
       accounts_(store, fleet_, room_, settings_.address, outlets.post), people_(store, room_, announce_),
       machines_(store, fleet_, announce_, settings_.address, settings_.embedded) {
-    const HubCore core{store,       fleet_,
-                       room_,       run_book_,
-                       pools_,      assignments_,
-                       admissions_, settings_.embedded,
-                       announce_,   outlets.announce_to,
+    const HubCore core{store,
+                       fleet_,
+                       room_,
+                       run_book_,
+                       pools_,
+                       assignments_,
+                       admissions_,
+                       errands_,
+                       settings_.embedded,
+                       announce_,
+                       outlets.announce_to,
                        outlets.post};
     for (const auto make : {make_coursework, make_overhead, make_statistics}) {
         if (auto part = make(core)) {
@@ -116,7 +122,8 @@ api::HubTime Hub::handle(const api::Heartbeat& request, const Caller& caller) {
         pools_.share_locally(added);
     }
     return {time_now(),
-            run_book_.hear(*caller.machine, request.leaving ? std::vector<RunId>() : request.runs)};
+            run_book_.hear(*caller.machine, request.leaving ? std::vector<RunId>() : request.runs),
+            errands_.token_for(*caller.machine)};
 }
 
 } // namespace warproom

@@ -3,6 +3,7 @@
 #include "server/hub/accounts.hpp"
 #include "server/hub/admissions.hpp"
 #include "server/hub/courses.hpp"
+#include "server/hub/errands.hpp"
 #include "server/hub/hub_part.hpp"
 #include "server/hub/machines.hpp"
 #include "server/hub/people.hpp"
@@ -38,6 +39,7 @@ public:
     Assignments& assignments() { return assignments_; }
     Admissions& admissions() { return admissions_; }
     Runs& runs() { return runs_; }
+    Errands& errands() { return errands_; }
     const std::vector<PartRoute>& part_routes() const { return part_routes_; }
 
     api::Identity handle(const api::WhoAmI& request, const Caller& caller) const;
@@ -63,6 +65,7 @@ private:
     Accounts accounts_;
     People people_;
     Machines machines_;
+    Errands errands_{store_};
     std::vector<std::unique_ptr<HubPart>> parts_;
     std::vector<PartRoute> part_routes_;
     double next_tick_ = 0;

@@ -9,6 +9,7 @@ namespace warproom {
 
 class Admissions;
 class Assignments;
+class Errands;
 class Fleet;
 class Pools;
 class Room;
@@ -47,6 +48,7 @@ struct HubCore {
     Pools& pools;
     Assignments& assignments;
     Admissions& admissions;
+    Errands& errands;
     bool embedded = false;
     std::function<void(api::Change)> announce;
     std::function<void(api::Change, const std::vector<PersonId>&)> announce_to;

@@ -199,11 +199,15 @@ Answer refusal(const Failure& failure, int status) {
 
 Answer dispatch(Hub& hub, const Call& call, const AnswerLater& later) {
     bool known_caller = false;
-    const auto identify = [&](Least least) {
+    const auto identify = [&](std::string_view pattern, Least least) {
         Caller caller{
             .token = call.token, .peer_address = call.peer_address, .local_address = call.local_address};
         if (least != Least::nobody) {
-            hub.accounts().identify(caller);
+            if (!hub.errands().identify(caller)) {
+                hub.accounts().identify(caller);
+            } else if (!Errands::admits(pattern)) {
+                throw Failure(Cause::forbidden, "This token is only for measuring overhead.");
+            }
             known_caller = true;
             check_role(least, caller);
         }
@@ -212,12 +216,12 @@ Answer dispatch(Hub& hub, const Call& call, const AnswerLater& later) {
     Answer answer = or_refusal([&] {
         for (const Route& known : routes) {
             if (api::matches(known.pattern, call.http.method, call.http.target)) {
-                return known.serve(hub, call.http, identify(known.least), later);
+                return known.serve(hub, call.http, identify(known.pattern, known.least), later);
             }
         }
         for (const PartRoute& known : hub.part_routes()) {
             if (api::matches(known.pattern, call.http.method, call.http.target)) {
-                return known.serve(call.http, identify(known.least), later);
+                return known.serve(call.http, identify(known.pattern, known.least), later);
             }
         }
         return no_route(call.http);

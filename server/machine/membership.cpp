@@ -197,6 +197,11 @@ HubAddress Membership::hub() const {
     return hub_;
 }
 
+std::optional<std::string> Membership::errand() const {
+    const std::scoped_lock lock(mutex_);
+    return errand_;
+}
+
 HubClient Membership::connect(const HubAddress& address) const {
     HubClient client(address, enrolment().token);
     // Whatever fails is sent again, and a silent hub must not keep the service from stopping.
@@ -269,6 +274,8 @@ std::optional<Failure> Membership::beat(api::Heartbeat heartbeat) {
         if (obey_) {
             std::ranges::for_each(reply.end, obey_);
         }
+        const std::scoped_lock lock(mutex_);
+        errand_ = reply.errand;
         return std::nullopt;
     } catch (const Failure& failure) {
         checked_in_ = checked_in_ && failure.cause() != Cause::conflict;

@@ -37,6 +37,8 @@ public:
     /// It changes when the hub finds this machine to be a clone of the one that enrolled.
     api::Enrolment enrolment() const;
     HubAddress hub() const;
+    /// The token of a measurement that the hub is waiting for this PC to begin.
+    std::optional<std::string> errand() const;
     /// Signed in as this machine.
     HubClient connect() const { return connect(hub()); }
     /// This machine's own clock, until the hub has answered once.
@@ -71,6 +73,7 @@ private:
     bool wanted_ = false;
     api::Enrolment enrolment_;
     HubAddress hub_;
+    std::optional<std::string> errand_;
 
     /// Another address for the same hub, from a join code. It may be newer or older, so it has to prove
     /// itself.
