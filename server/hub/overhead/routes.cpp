@@ -7,6 +7,7 @@
 #include "server/hub/errands.hpp"
 #include "server/hub/hub_part.hpp"
 
+#include <algorithm>
 #include <sstream>
 
 namespace warproom {
