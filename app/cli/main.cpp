@@ -50,6 +50,9 @@ int carry_out(const std::string& command, char** argv) {
     if (command == "shell") {
         return shell({arguments.begin() + 1, arguments.end()});
     }
+    if (command == "compile-on-node") {
+        return compile_on_node({arguments.begin() + 1, arguments.end()});
+    }
     if (command == "cpu-nvcc") {
         return stand_in_for_nvcc({arguments.begin() + 1, arguments.end()});
     }

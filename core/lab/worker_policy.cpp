@@ -33,7 +33,13 @@ void WorkerPolicy::worker_ready(WorkerId worker, std::uint64_t bytes, Time now) 
 
 void WorkerPolicy::run_ended(WorkerId worker, Time now) {
     const auto found = workers_.find(worker);
-    if (found != workers_.end() && found->second.state == State::serving) {
+    if (found == workers_.end() || found->second.state != State::serving) {
+        return;
+    }
+    if (const auto slot = slots_.find(worker);
+        slot != slots_.end() && slot->second.claim.need == Claim::Need::fresh_worker) {
+        kill(worker);
+    } else {
         found->second.state = State::finishing;
         found->second.since = now;
     }
@@ -77,19 +83,25 @@ void WorkerPolicy::enforce_time_limits(Time now) {
 }
 
 bool WorkerPolicy::is_held_exclusively() const {
-    return std::ranges::any_of(slots_, [](const auto& slot) { return slot.second.exclusive; });
+    return std::ranges::any_of(slots_, [](const auto& slot) { return slot.second.claim.exclusive; }) ||
+           std::ranges::any_of(jobs_, [](const auto& job) { return job.second.exclusive; });
 }
 
 std::vector<WorkerPolicy::Waiter> WorkerPolicy::waiters_with_slots() const {
     std::vector<Waiter> admitted;
     bool is_closed = is_held_exclusively();
+    const auto is_of_no_job = [this](const auto& slot) { return !jobs_.contains(slot.second.run); };
+    auto taken = static_cast<int>(jobs_.size()) + std::ranges::count_if(slots_, is_of_no_job);
     for (const Waiter& waiter : waiters_) {
-        const auto taken = static_cast<int>(slots_.size() + admitted.size());
-        if (is_closed || taken >= (waiter.claim.exclusive ? 1 : waiter.claim.runs_at_once)) {
-            break;
+        if (jobs_.contains(waiter.run)) {
+            admitted.push_back(waiter);
+        } else if (is_closed || taken >= (waiter.claim.exclusive ? 1 : waiter.claim.runs_at_once)) {
+            is_closed = true;
+        } else {
+            admitted.push_back(waiter);
+            ++taken;
+            is_closed = waiter.claim.exclusive;
         }
-        admitted.push_back(waiter);
-        is_closed = waiter.claim.exclusive;
     }
     return admitted;
 }
@@ -98,9 +110,18 @@ std::vector<RunId> WorkerPolicy::serve_waiters(Time now) {
     std::vector<RunId> unserved;
     std::map<PersonId, std::size_t> awaiting_own;
     for (const Waiter& waiter : waiters_with_slots()) {
-        std::vector<WorkerId> choice = in_state(State::kept, waiter.person);
+        if (waiter.claim.need == Claim::Need::slot) {
+            jobs_[waiter.run] = waiter.claim;
+            quiet_since_.reset();
+            actions_.emplace_back(StartJob{waiter.run});
+            run_left(waiter.run);
+            continue;
+        }
+        const bool takes_own = waiter.claim.need != Claim::Need::fresh_worker;
+        std::vector<WorkerId> choice =
+            takes_own ? in_state(State::kept, waiter.person) : std::vector<WorkerId>();
         if (choice.empty()) {
-            if (awaiting_own[waiter.person] < in_state(State::finishing, waiter.person).size() &&
+            if (takes_own && awaiting_own[waiter.person] < in_state(State::finishing, waiter.person).size() &&
                 !has_come(waiter.since + rules_.finishing_wait, now)) {
                 ++awaiting_own[waiter.person];
                 continue;
@@ -114,7 +135,7 @@ std::vector<RunId> WorkerPolicy::serve_waiters(Time now) {
         }
         // The newest, so that workers which a person no longer needs grow old and go.
         workers_[choice.back()] = {.state = State::serving, .since = now, .person = waiter.person};
-        slots_[choice.back()] = waiter.claim;
+        slots_[choice.back()] = {waiter.run, waiter.claim};
         quiet_since_.reset();
         actions_.emplace_back(GiveWorker{choice.back(), waiter.run});
         run_left(waiter.run);
@@ -151,7 +172,7 @@ void WorkerPolicy::start_workers(const std::vector<RunId>& unserved, Time now) {
 }
 
 bool WorkerPolicy::makes_room_for_spare(Time now) {
-    if (rules_.most_spare == 0 || !slots_.empty() || fresh_bytes_ == 0) {
+    if (rules_.most_spare == 0 || !slots_.empty() || !jobs_.empty() || fresh_bytes_ == 0) {
         return false;
     }
     quiet_since_ = quiet_since_.value_or(now);

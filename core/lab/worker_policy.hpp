@@ -48,8 +48,16 @@ struct WorkerRules {
 
 /// What a run asks of the device.
 struct Claim {
+    enum class Need {
+        slot_and_worker,
+        slot,         ///< a job
+        worker,       ///< a program of a job, in the job's slot
+        fresh_worker, ///< the same, and one that serves nobody else before or after
+    };
+
     int runs_at_once = std::numeric_limits<int>::max();
     bool exclusive = false;
+    Need need = Need::slot_and_worker;
 };
 
 struct StartWorker {
@@ -68,7 +76,11 @@ struct RefuseRun {
     RunId run{};
     std::string reason;
 };
-using Action = std::variant<StartWorker, GiveWorker, KillWorker, RefuseRun>;
+/// It has its slot until `job_ended`.
+struct StartJob {
+    RunId run{};
+};
+using Action = std::variant<StartWorker, GiveWorker, KillWorker, RefuseRun, StartJob>;
 
 /// Decides which workers one device has, and who gets which. It does no I/O and reads no clock: tell it what
 /// has happened, then call `decide`. News of a worker that it does not know is ignored.
@@ -84,6 +96,7 @@ public:
     void worker_gone(WorkerId worker, const std::string& reason, Time now);
     /// Until then, one that was killed or lost in a run may still hold the device, and so keeps its slot.
     void worker_exited(WorkerId worker) { slots_.erase(worker); }
+    void job_ended(RunId run) { jobs_.erase(run); }
 
     /// Why workers cannot start, after a second failure in a row.
     std::optional<std::string> problem() const;
@@ -104,6 +117,11 @@ private:
         RunId run{};
         PersonId person{};
         Time since;
+        Claim claim;
+    };
+
+    struct Slot {
+        RunId run{};
         Claim claim;
     };
 
@@ -130,7 +148,8 @@ private:
     WorkerRules rules_;
     std::map<WorkerId, Worker> workers_;
     std::vector<Waiter> waiters_;
-    std::map<WorkerId, Claim> slots_;
+    std::map<WorkerId, Slot> slots_;
+    std::map<RunId, Claim> jobs_;
     std::vector<Action> actions_;
     std::uint64_t started_ = 0;
     std::uint64_t fresh_bytes_ = 0; ///< 0 until a worker has become ready

@@ -15,8 +15,12 @@ double seconds_since(Time moment) {
     return std::chrono::duration<double>(Clock::now() - moment).count();
 }
 
-Claim claim_of(const Ticket& ticket) {
-    return {std::max(ticket.runs_at_once, 1), ticket.exclusive};
+Claim claim_of(const Arrival& arrival) {
+    return {std::max(arrival.ticket.runs_at_once, 1), arrival.ticket.exclusive, arrival.need};
+}
+
+bool is_of_job(const Arrival& arrival) {
+    return arrival.need == Claim::Need::worker || arrival.need == Claim::Need::fresh_worker;
 }
 
 } // namespace
@@ -32,12 +36,17 @@ void Dispatcher::admit(Arrival arrival) {
         return;
     }
     const RunId run = arrival.ticket.run;
-    if (waiting_.contains(run)) {
+    if (waiting_.contains(run) || jobs_.contains(run)) {
         refuse(arrival.socket, "This run is waiting already. Run the program again.");
         return;
     }
     outbox_.begin(run);
-    policy_.run_arrived(run, arrival.ticket.person, arrival.since, claim_of(arrival.ticket));
+    enqueue(std::move(arrival));
+}
+
+void Dispatcher::enqueue(Arrival arrival) {
+    const RunId run = arrival.ticket.run;
+    policy_.run_arrived(run, arrival.ticket.person, arrival.since, claim_of(arrival));
     const Time remind_at = arrival.since + 1s;
     waiting_.emplace(run, Waiting{std::move(arrival), remind_at});
 }
@@ -95,6 +104,10 @@ void Dispatcher::prepare(PollRound& round) {
                     [&process = worker.process] { process.read_printed(); });
         round.watch(worker.process.exit_descriptor(), POLLIN, [this, dead = id] { bury(dead); });
     }
+    for (const auto& [run, job] : jobs_) {
+        round.watch(job.process.control_descriptor(), POLLIN, [this, speaker = run] { hear_job(speaker); });
+        round.watch(job.process.exit_descriptor(), POLLIN, [this, dead = run] { bury_job(dead); });
+    }
 }
 
 bool Dispatcher::is_serving() const {
@@ -110,6 +123,10 @@ void Dispatcher::close() {
         worker.process.kill();
         report(id, {.outcome = Outcome::lab_failure, .detail = reason});
     }
+    for (const auto& [run, job] : jobs_) {
+        outbox_.finish(run,
+                       job.report.value_or(RunReport{.outcome = Outcome::lab_failure, .detail = reason}));
+    }
 }
 
 void Dispatcher::act(const StartWorker& action) {
@@ -120,18 +137,22 @@ void Dispatcher::act(const StartWorker& action) {
 void Dispatcher::act(const GiveWorker& action) {
     Worker& worker = workers_.at(action.worker);
     const Arrival& arrival = waiting_.at(action.run).arrival;
-    const std::uint64_t share = share_for(arrival.ticket, worker);
+    const std::uint64_t share = share_for(arrival.ticket, worker.own_bytes);
     worker.process.allow_for(share);
     // The worker is told first: if it has just died, the program can still have another.
     if (!try_send(worker.process.control(), WorkerOrder(ServeRun{action.run, arrival.run_key, share}))) {
         kill(action.worker, {});
-        policy_.run_arrived(action.run, arrival.ticket.person, arrival.since, claim_of(arrival.ticket));
+        policy_.run_arrived(action.run, arrival.ticket.person, arrival.since, claim_of(arrival));
         return;
     }
     worker.serving = {.run = action.run,
                       .since = Clock::now(),
                       .queue_s = seconds_since(arrival.since),
-                      .share_bytes = share};
+                      .share_bytes = share,
+                      .is_of_job = is_of_job(arrival)};
+    if (const auto job = jobs_.find(action.run); job != jobs_.end()) {
+        job->second.process.tell(job::WorkerGiven{});
+    }
     clocks_.start(action.worker, arrival.ticket.limits, worker.serving->since);
     // A program that has just left is for the worker to find out and report.
     try_send(arrival.socket, KnockReply(Admitted{worker.serving->queue_s}));
@@ -158,7 +179,8 @@ void Dispatcher::act(const RefuseRun& action) {
 void Dispatcher::end_waiting(RunId run, Outcome outcome, const std::string& reason) {
     const Arrival& arrival = waiting_.at(run).arrival;
     refuse(arrival.socket, reason);
-    outbox_.finish(run, {.outcome = outcome, .detail = reason, .queue_s = seconds_since(arrival.since)});
+    conclude(run, is_of_job(arrival),
+             {.outcome = outcome, .detail = reason, .queue_s = seconds_since(arrival.since)});
     policy_.run_left(run);
     waiting_.erase(run);
 }
@@ -283,7 +305,7 @@ void Dispatcher::report(WorkerId id, RunReport report) {
         log_warning("Run " + std::to_string(number(served->run)) + " on " + device_.key + " failed. " +
                     report.detail);
     }
-    outbox_.finish(served->run, std::move(report));
+    conclude(served->run, served->is_of_job, std::move(report));
 }
 
 } // namespace warproom::node

@@ -2,13 +2,14 @@
 
 #include "server/node/device_board.hpp"
 #include "server/node/entrance.hpp"
+#include "server/node/job_process.hpp"
 #include "server/node/outbox.hpp"
 #include "server/node/run_clocks.hpp"
 #include "server/node/worker_starter.hpp"
 
 namespace warproom::node {
 
-/// Carries out one device's WorkerPolicy: holds its workers and waiting programs, joins the two, ends runs
+/// Carries out one device's WorkerPolicy: holds its workers, jobs and waiting programs, joins them, ends runs
 /// at their limits, and reports each. It never blocks.
 class Dispatcher {
 public:
@@ -35,7 +36,17 @@ private:
         double queue_s = 0;
         std::uint64_t share_bytes = 0;
         std::uint32_t lanes = 0;
+        bool is_of_job = false;
         std::optional<EndRun> ending; ///< why the node has ended it
+    };
+    struct Job {
+        JobProcess process;
+        Ticket ticket;
+        Time since;
+        double queue_s = 0;
+        std::optional<EndRun> ending; ///< why the node has ended it
+        std::optional<Time> kill_at;
+        std::optional<RunReport> report;
     };
     struct Worker {
         WorkerProcess process; ///< hung up on once the worker is ending, and the policy has been told
@@ -52,6 +63,7 @@ private:
     void act(const KillWorker& action);
     void act(const RefuseRun& action);
 
+    void enqueue(Arrival arrival);
     void add_lane(const Arrival& arrival);
     void end_waiting(RunId run, Outcome outcome, const std::string& reason);
     void remind_waiting(Time now);
@@ -63,8 +75,20 @@ private:
     void fail_to_start(WorkerId id, const std::string& reason);
     void report(WorkerId id, RunReport report);
 
+    // In jobs.cpp
+    void act(const StartJob& action);
+    void hear_job(RunId run);
+    void bury_job(RunId run);
+    void oversee_job(Job& job, const std::map<pid_t, std::uint64_t>& gpu_bytes, Time now);
+    static void end_job(Job& job, const EndRun& ending, Time now);
+    /// Of a program's time with a worker: to the hub, or to the job that the program belongs to.
+    void conclude(RunId run, bool is_of_job, RunReport report);
+
     // In oversight.cpp
-    std::uint64_t share_for(const Ticket& ticket, const Worker& worker) const;
+    std::uint64_t share_for(const Ticket& ticket, std::uint64_t context_bytes) const;
+    /// For what NVML has seen.
+    static std::optional<EndRun> find_gpu_excess(std::uint64_t gpu_bytes, std::uint64_t share_bytes,
+                                                 std::uint64_t context_bytes);
     void oversee(Time now);
     void obey(const api::EndOrder& order, Time now);
     void enforce_limits(WorkerId id, std::uint64_t gpu_bytes, Time now);
@@ -80,6 +104,7 @@ private:
     std::map<RunId, Waiting> waiting_;
     std::set<WorkerId> ordered_; ///< asked of the starter, and still wanted
     std::map<WorkerId, Worker> workers_;
+    std::map<RunId, Job> jobs_;
     Time oversee_at_;
     std::string logged_start_failure_;
 };

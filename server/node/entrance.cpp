@@ -177,7 +177,10 @@ Arrival Entrance::check_knock(ByteView message) {
         throw Failure(Cause::bad_ticket,
                       "The ticket has been used already. Run the program again for a new one.");
     }
-    return {.ticket = std::move(ticket), .run_key = derive_run_key(sealed, key), .since = Clock::now()};
+    return {.ticket = std::move(ticket),
+            .run_key = derive_run_key(sealed, key),
+            .since = Clock::now(),
+            .need = knock.is_job ? Claim::Need::slot : Claim::Need::slot_and_worker};
 }
 
 /// At most one a second, as anyone on the network can cause them.

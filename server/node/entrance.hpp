@@ -28,6 +28,7 @@ struct Arrival {
     SecretKey run_key{};
     Time since;
     bool is_lane = false;
+    Claim::Need need = Claim::Need::slot_and_worker;
 };
 
 /// False if the peer has gone, or is not reading.

@@ -40,7 +40,7 @@ std::optional<Confinement> choose_confinement(const Service& service, const Opti
     if (!options.is_shared) {
         return std::nullopt;
     }
-    Confinement confinement{service.folder().parent_path(), ControlGroup::prepare_delegated()};
+    Confinement confinement{service.folder().parent_path(), ControlGroup::prepare_delegated(), options.tools};
     log_info(confinement.groups
                  ? "Workers are capped by cgroups under " + confinement.groups->string() + "."
                  : "The node has no cgroup of its own to divide, so it watches its workers instead.");

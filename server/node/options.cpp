@@ -38,6 +38,13 @@ void parse_budget(const std::string& text, Options& options) {
     options.budget_share = percent / 100;
 }
 
+Path parse_folder(const std::string& text) {
+    if (std::error_code ignored; !std::filesystem::is_directory(text, ignored)) {
+        throw Failure(Cause::bad_input, "'" + text + "' is not a folder.");
+    }
+    return (std::filesystem::absolute(text) / ".").lexically_normal().parent_path();
+}
+
 } // namespace
 
 std::vector<Flag> Options::flags() {
@@ -62,6 +69,9 @@ std::vector<Flag> Options::flags() {
           [this](Text text) { keep_seconds = parse_whole_number(text, 0, 7 * 24 * 3600); }},
          {"--warm-budget", "SIZE", "Each device's memory for warm and kept workers, as 25% (default) or 2GiB",
           [this](Text text) { parse_budget(text, *this); }},
+         {"--tools", "FOLDER",
+          "A further folder that jobs may read, such as a Python environment; repeatable",
+          [this](Text text) { tools.push_back(parse_folder(text)); }},
          {"--unshared", "", "For one's own programs: no sandbox, and the loopback address alone",
           [this](Text) { is_shared = false; }}});
     return all;

@@ -18,6 +18,7 @@ struct Options {
     int keep_seconds = 900;
     double budget_share = default_budget_share;
     std::optional<std::uint64_t> budget_bytes; ///< in place of the share
+    std::vector<Path> tools;
 
     /// The flags that fill this in.
     std::vector<Flag> flags();

@@ -20,14 +20,24 @@ constexpr std::uint64_t uncounted_gpu_bytes = std::uint64_t{512} << 20;
 
 } // namespace
 
-std::uint64_t Dispatcher::share_for(const Ticket& ticket, const Worker& worker) const {
+std::uint64_t Dispatcher::share_for(const Ticket& ticket, std::uint64_t context_bytes) const {
     if (ticket.limits.memory_bytes) {
         return std::min(*ticket.limits.memory_bytes, device_.memory_bytes);
     }
     const std::uint64_t room = device_.memory_bytes - std::min(budget_bytes_, device_.memory_bytes);
     const std::uint64_t part = room / (ticket.exclusive ? 1 : std::max(ticket.runs_at_once, 1));
-    return std::max((part - std::min(worker.own_bytes, part)) / least_share_bytes, std::uint64_t{1}) *
+    return std::max((part - std::min(context_bytes, part)) / least_share_bytes, std::uint64_t{1}) *
            least_share_bytes;
+}
+
+std::optional<EndRun> Dispatcher::find_gpu_excess(std::uint64_t gpu_bytes, std::uint64_t share_bytes,
+                                                  std::uint64_t context_bytes) {
+    if (gpu_bytes <= share_bytes + context_bytes + uncounted_gpu_bytes) {
+        return std::nullopt;
+    }
+    return EndRun{Outcome::memory_limit,
+                  "The run was ended, as it held " + format_memory(gpu_bytes - context_bytes) +
+                      " of device memory, and a run may hold " + format_memory(share_bytes) + "."};
 }
 
 void Dispatcher::oversee(Time now) {
@@ -56,6 +66,9 @@ void Dispatcher::oversee(Time now) {
             enforce_limits(id, heard.gpu_bytes[worker.process.id()], now);
         }
     }
+    for (auto& [run, job] : jobs_) {
+        oversee_job(job, heard.gpu_bytes, now);
+    }
     board_.with([&](DeviceBoard::Notes& notes) {
         notes.problem = std::move(problem);
         notes.workers = std::move(processes);
@@ -63,6 +76,9 @@ void Dispatcher::oversee(Time now) {
 }
 
 void Dispatcher::obey(const api::EndOrder& order, Time now) {
+    if (const auto job = jobs_.find(order.run); job != jobs_.end()) {
+        end_job(job->second, {Outcome::cancelled, order.reason}, now);
+    }
     if (waiting_.contains(order.run)) {
         end_waiting(order.run, Outcome::cancelled, order.reason);
     }
@@ -75,14 +91,11 @@ void Dispatcher::obey(const api::EndOrder& order, Time now) {
 
 void Dispatcher::enforce_limits(WorkerId id, std::uint64_t gpu_bytes, Time now) {
     const Worker& worker = workers_.at(id);
-    const std::uint64_t share = worker.serving->share_bytes;
     std::optional<EndRun> ending = clocks_.verdict(id, now);
     // The worker refuses what it can foresee. This catches the rest, such as a function's static variables.
     const bool is_of_this_run = now - worker.serving->since > 2 * interval;
-    if (!ending && is_of_this_run && gpu_bytes > share + worker.own_bytes + uncounted_gpu_bytes) {
-        ending = {Outcome::memory_limit,
-                  "The run was ended, as it held " + format_memory(gpu_bytes - worker.own_bytes) +
-                      " of device memory, and a run may hold " + format_memory(share) + "."};
+    if (!ending && is_of_this_run) {
+        ending = find_gpu_excess(gpu_bytes, worker.serving->share_bytes, worker.own_bytes);
     }
     if (!ending) {
         ending = worker.process.excess();

@@ -1,11 +1,14 @@
 #include "server/node/sandbox.hpp"
 
 #include "core/failure/failure.hpp"
+#include "core/home/installation.hpp"
 
 #include <link.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cctype>
+#include <fstream>
 #include <set>
 
 namespace warproom::node {
@@ -22,7 +25,8 @@ bool is_within(const fs::path& path, const fs::path& folder) {
     return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
-/// The system's, and those of the node's own libraries, among which is NVIDIA's driver wherever it lies.
+/// The system's, the toolkit, and those of the node's own libraries, among which is NVIDIA's driver wherever
+/// it lies.
 std::set<fs::path> library_folders() {
     std::set<fs::path> folders{"/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64"};
     ::dl_iterate_phdr(
@@ -33,35 +37,99 @@ std::set<fs::path> library_folders() {
             return 0;
         },
         &folders);
+    if (toolkit_folder()) {
+        folders.insert(*toolkit_folder());
+    }
     return folders;
 }
 
-void show_libraries(Words& words, const fs::path& secrets) {
+/// Returns where it has covered one of `hidden` with an empty folder, which can still be written to.
+Words show_folders(Words& words, const std::set<fs::path>& folders, const std::set<fs::path>& hidden) {
+    Words covers;
     fs::path shown;
-    for (const fs::path& folder : library_folders()) {
+    for (const fs::path& folder : folders) {
         std::error_code missing;
         const fs::path real = fs::canonical(folder, missing);
         if (missing || (!shown.empty() && is_within(folder, shown))) {
             continue;
         }
         shown = folder;
+        // A compiler that is found through /bin looks for its parts from where that leads.
+        if (folders.contains("/usr") && folder.parent_path() == "/" && real != folder &&
+            is_within(real, "/usr")) {
+            add(words, {"--symlink", real, folder});
+            continue;
+        }
         add(words, {"--ro-bind", real, folder});
-        if (is_within(secrets, real)) {
-            const fs::path inside = folder / secrets.lexically_relative(real);
-            add(words, {"--tmpfs", inside, "--remount-ro", inside});
+        for (const fs::path& each : hidden) {
+            if (const fs::path secret = fs::canonical(each, missing); !missing && is_within(secret, real)) {
+                covers.push_back(folder / secret.lexically_relative(real));
+                add(words, {"--tmpfs", covers.back()});
+            }
         }
     }
     add(words, {"--ro-bind-try", "/etc/ld.so.cache", "/etc/ld.so.cache"});
     add(words, {"--ro-bind-try", "/etc/alternatives", "/etc/alternatives"});
+    return covers;
 }
 
-void show_gpus(Words& words) {
+void seal(Words& words, const Words& covers) {
+    for (const std::string& cover : covers) {
+        add(words, {"--remount-ro", cover});
+    }
+}
+
+/// The name in /dev of the GPU with this UUID, as the driver gives it. Empty where it does not.
+std::string device_file_of(const std::string& uuid) {
+    std::error_code ignored;
+    for (const fs::directory_entry& gpu : fs::directory_iterator("/proc/driver/nvidia/gpus", ignored)) {
+        std::string facts;
+        std::getline(std::ifstream(gpu.path() / "information"), facts, '\0');
+        constexpr std::string_view label = "Device Minor:";
+        if (const auto minor = facts.find(label);
+            minor != std::string::npos && facts.find(uuid) != std::string::npos) {
+            return "nvidia" + std::to_string(std::strtol(facts.c_str() + minor + label.size(), nullptr, 10));
+        }
+    }
+    return {};
+}
+
+/// With `only`, no other GPU's file.
+void show_gpus(Words& words, const std::string& only = {}) {
     for (const fs::directory_entry& entry : fs::directory_iterator("/dev")) {
-        if (const std::string name = entry.path().filename(); name.starts_with("nvidia") || name == "dxg") {
+        const std::string name = entry.path().filename();
+        const bool is_other = !only.empty() && name != only && std::isdigit(name.back()) != 0;
+        if ((name.starts_with("nvidia") || name == "dxg") && !is_other) {
             add(words, {"--dev-bind", entry.path(), entry.path()});
         }
     }
     add(words, {"--ro-bind", "/sys", "/sys"});
+}
+
+fs::path find_bubblewrap() {
+    if (const std::optional<fs::path> found = find_program("bwrap")) {
+        return *found;
+    }
+    throw Failure(Cause::not_found,
+                  "A shared node runs nothing without its sandbox, and bubblewrap is missing. "
+                  "The admin must install the package 'bubblewrap' on the server.");
+}
+
+Words isolation() {
+    return {"--unshare-all", "--cap-drop", "ALL",   "--as-pid-1", "--die-with-parent",
+            "--proc",        "/proc",      "--dev", "/dev"};
+}
+
+std::optional<fs::path> find_toolkit() {
+    for (const fs::path& nvcc :
+         {find_program("nvcc").value_or(""), fs::path(WARPROOM_NVCC), fs::path("/usr/local/cuda/bin/nvcc")}) {
+        std::error_code missing;
+        const fs::path folder = fs::canonical(nvcc, missing).parent_path().parent_path();
+        if (!missing && is_directory(folder / "nvvm", missing)) {
+            return folder;
+        }
+    }
+    return std::nullopt;
 }
 
 /// Through the environment, not as arguments, so that bubblewrap is without the rest too.
@@ -79,16 +147,9 @@ void pass_on_little_environment(EnvironmentChanges& changes) {
 } // namespace
 
 Command in_sandbox(Command worker, DeviceKind kind, const fs::path& secrets) {
-    const std::optional<fs::path> bubblewrap = find_program("bwrap");
-    if (!bubblewrap) {
-        throw Failure(Cause::not_found,
-                      "A shared node runs nothing without its sandbox, and bubblewrap is missing. "
-                      "The admin must install the package 'bubblewrap' on the server.");
-    }
-    Words words{"--unshare-all", "--cap-drop", "ALL", "--as-pid-1", "--die-with-parent"};
-    add(words, {"--proc", "/proc", "--dev", "/dev"});
+    Words words = isolation();
     add(words, {"--size", std::to_string(64 << 20), "--tmpfs", "/tmp", "--chdir", "/tmp"});
-    show_libraries(words, fs::weakly_canonical(secrets));
+    seal(words, show_folders(words, library_folders(), {secrets}));
     if (kind == DeviceKind::cuda) {
         show_gpus(words);
     }
@@ -97,10 +158,46 @@ Command in_sandbox(Command worker, DeviceKind kind, const fs::path& secrets) {
     words.insert(words.end(), worker.arguments.begin(), worker.arguments.end());
     words.emplace_back("--confined");
 
-    worker.program = *bubblewrap;
+    worker.program = find_bubblewrap();
     worker.arguments = std::move(words);
     pass_on_little_environment(worker.environment);
     return worker;
+}
+
+job::Sandbox job_sandbox(const DeviceDescription& device, const fs::path& secrets,
+                         const std::vector<fs::path>& tools) {
+    Words words = isolation();
+    words.insert(words.begin(), find_bubblewrap());
+    for (const char* folder : {"/tmp", job::sandbox_folder, "/dev/shm"}) {
+        add(words, {"--size", std::to_string(job::scratch_bytes), "--tmpfs", folder});
+    }
+    std::set<fs::path> folders = library_folders();
+    folders.insert({"/usr", "/sbin", "/opt/nvidia", "/etc/ld.so.conf", "/etc/ld.so.conf.d", "/etc/localtime",
+                    "/etc/nvcc.profile", "/etc/python3"});
+    folders.insert(tools.begin(), tools.end());
+    // The bundled exercises hold their answers.
+    const Words covers = show_folders(words, folders, {secrets, shared_data_folder()});
+    const fs::path programs = installed_program("warproom-job").parent_path();
+    for (const fs::path& own :
+         {programs / "warproom", programs / "warproom-job", programs / "warproom-cpu-compiler",
+          library_folder(), shared_data_folder() / "include"}) {
+        add(words, {"--ro-bind-try", own, own});
+    }
+    seal(words, covers);
+    add(words, {"--chdir", job::sandbox_folder, "--clearenv"});
+    if (const char* libraries = std::getenv("LD_LIBRARY_PATH")) {
+        add(words, {"--setenv", "LD_LIBRARY_PATH", libraries});
+    }
+    job::Sandbox sandbox{std::move(words)};
+    if (device.kind == DeviceKind::cuda) {
+        show_gpus(sandbox.gpu_arguments, device_file_of(device.key));
+    }
+    return sandbox;
+}
+
+const std::optional<fs::path>& toolkit_folder() {
+    static const std::optional<fs::path> found = find_toolkit();
+    return found;
 }
 
 std::optional<std::string> explain_sandbox_failure(const std::string& printed) {

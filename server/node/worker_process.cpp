@@ -75,6 +75,10 @@ pid_t sender_of_next_bytes(const Socket& socket) {
 
 } // namespace
 
+pid_t parent_of(pid_t process) {
+    return static_cast<pid_t>(read_status(process, {"PPid:"}).value_or(0));
+}
+
 std::optional<std::uint64_t> resident_bytes(pid_t process) {
     const auto kilobytes = read_status(process, {"VmRSS:", "VmSwap:", "VmPTE:"});
     return kilobytes ? std::optional(*kilobytes * 1024) : std::nullopt;
@@ -95,6 +99,13 @@ WorkerProcess::WorkerProcess(const Path& program, const DeviceDescription& devic
                     .descriptor_3 = theirs.descriptor(),
                     .grouping = Grouping::own_session,
                     .parent_death_signal = SIGKILL};
+    // The worker opens NVIDIA's libraries by name.
+    if (const std::optional<Path>& toolkit = toolkit_folder()) {
+        const char* others = std::getenv("LD_LIBRARY_PATH");
+        command.environment["LD_LIBRARY_PATH"] =
+            (others != nullptr && *others != '\0' ? std::string(others) + ":" : "") +
+            (*toolkit / "lib64").string() + ":" + (*toolkit / "lib").string();
+    }
     if (confinement) {
         command = in_sandbox(std::move(command), device.kind, confinement->secrets);
     }

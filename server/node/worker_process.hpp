@@ -7,10 +7,11 @@
 
 namespace warproom::node {
 
-/// How a node holds its workers in.
+/// How a node holds its workers and jobs in.
 struct Confinement {
     Path secrets;               ///< what the sandbox must hide
     std::optional<Path> groups; ///< a delegated cgroup
+    std::vector<Path> tools;    ///< what jobs may read, beside the system's programs and the toolkit
 };
 
 /// A worker as the node holds it, in its sandbox or bare. Only the constructor ever waits.
@@ -56,6 +57,9 @@ private:
     MessageReader reader_{Socket::largest_message};
     std::string printed_;
 };
+
+/// 0 if there is no process with this id.
+pid_t parent_of(pid_t process);
 
 /// What a process holds of the server's memory, by /proc. Empty if there is none with this id.
 std::optional<std::uint64_t> resident_bytes(pid_t process);

@@ -23,6 +23,8 @@ public:
 
     WorkerStarter(Path program, std::optional<Confinement> confinement);
 
+    const std::optional<Confinement>& confinement() const { return confinement_; }
+
     void start(const DeviceDescription& device, WorkerId worker);
     /// Readable when `collect` has something.
     int descriptor() const { return event_.get(); }

@@ -21,8 +21,8 @@ Path require_nvcc() {
     if (const auto nvcc = find_nvcc()) {
         return *nvcc;
     }
-    throw Failure(Cause::not_found,
-                  "nvcc was not found. Install the CUDA Toolkit 13, and put its bin folder in PATH.");
+    throw Failure(Cause::not_found, "nvcc was not found. Install the CUDA Toolkit 13, and put its bin folder "
+                                    "in PATH, or compile on the server with 'warproom run --on-server'.");
 }
 
 Arguments cpu_flags(const std::vector<CompilerFlag>& flags) {
@@ -93,6 +93,33 @@ void add_own_libraries(const std::vector<CompilerFlag>& flags, std::set<Path>& i
     }
 }
 
+bool has_toolkit_library(const std::string& name) {
+    std::error_code missing;
+    const Path toolkit =
+        std::filesystem::canonical(find_nvcc().value_or(""), missing).parent_path().parent_path();
+    return !missing &&
+           std::ranges::any_of(std::array{"lib64", "lib", "lib/x86_64-linux-gnu"}, [&](const char* folder) {
+               return exists(toolkit / folder / ("lib" + name + ".so"), missing);
+           });
+}
+
+/// A source that includes one of NVIDIA's libraries is linked with it.
+void add_implied_libraries(const std::vector<Path>& sources, Arguments& flags) {
+    constexpr std::pair<const char*, const char*> libraries[]{
+        {"cublas_v2.h", "-lcublas"}, {"curand.h", "-lcurand"}, {"cufft.h", "-lcufft"}};
+    for (const Path& source : sources) {
+        std::istringstream lines(read_file(source).value_or(""));
+        for (std::string line; std::getline(lines, line);) {
+            for (const auto& [header, flag] : libraries) {
+                if (line.starts_with("#include") && line.find(header) != std::string::npos &&
+                    std::ranges::count(flags, flag) == 0 && has_toolkit_library(flag + 2)) {
+                    flags.emplace_back(flag);
+                }
+            }
+        }
+    }
+}
+
 class Compilation {
 public:
     explicit Compilation(const Build& build)
@@ -101,8 +128,25 @@ public:
           flags_(on_cpu_ ? cpu_flags(build.flags) : nvcc_flags(build, compiler_)) {
         flags_.push_back("-I" + bundled_headers_folder().string());
         if (build.checked) {
-            flags_.emplace_back("--check");
+            flags_.emplace_back(on_cpu_ ? "--check" : "-lineinfo");
         }
+        add_implied_libraries(build.sources, flags_);
+    }
+
+    /// With no cache. Returns the status to exit with.
+    int build_once(const Path& program) const {
+        if (!on_cpu_ && !find_program("gcc")) {
+            throw Failure(Cause::not_found, "nvcc needs gcc and g++, which were not found.");
+        }
+        Command command{.program = compiler_,
+                        .arguments = {build_.sources.begin(), build_.sources.end()},
+                        .output = Redirect::to(STDERR_FILENO)};
+        command.arguments.insert(command.arguments.end(), {"-o", program});
+        command.arguments.insert(command.arguments.end(), flags_.begin(), flags_.end());
+        const ExitStatus status = Process(command).wait();
+        return status.succeeded()                       ? exit_success
+               : on_cpu_ && status.code == exit_not_run ? exit_not_run
+                                                        : exit_failure;
     }
 
     std::string recipe() const {
@@ -217,6 +261,33 @@ Compiled compile(const Build& build, const Home& home, const Interruptions& inte
     say("compiling " + build.sources.front().filename().string() + " for " +
         (build.target.kind == DeviceKind::cpu ? "the CPU device" : build.target.description));
     return compilation.build_into(entry, interruptions);
+}
+
+int compile_on_node(const Arguments& arguments) {
+    constexpr std::size_t fixed_words = 3;
+    if (arguments.size() <= fixed_words) {
+        throw WrongUsage("There is nothing to compile.");
+    }
+    const auto architecture = static_cast<int>(std::strtol(arguments[0].c_str(), nullptr, 10));
+    Build build{.target = {architecture == 0 ? DeviceKind::cpu : DeviceKind::cuda, {architecture}},
+                .checked = arguments[1] == "checked"};
+    for (Words words{std::span(arguments).subspan(fixed_words)}; !words.empty();) {
+        if (auto flag = take_compiler_flag(words)) {
+            build.flags.push_back(std::move(*flag));
+        } else if (const std::string word = words.take(); is_source(word) && !word.starts_with('-')) {
+            build.sources.emplace_back(word);
+        } else {
+            throw WrongUsage("'" + word + "' is neither a source file nor a flag that Warproom knows.");
+        }
+    }
+    const Path program = std::filesystem::absolute(arguments[2]);
+    std::filesystem::create_directories(program.parent_path());
+    try {
+        return Compilation(build).build_once(program);
+    } catch (const Failure& failure) {
+        say(failure.what());
+        return failure.cause() == Cause::not_found ? exit_not_run : exit_failure;
+    }
 }
 
 std::optional<Path> find_nvcc() {

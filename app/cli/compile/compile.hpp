@@ -13,7 +13,7 @@ struct Build {
     std::vector<Path> sources;
     std::vector<CompilerFlag> flags;
     api::BuildTarget target;
-    bool checked = false; ///< only for the CPU device
+    bool checked = false; ///< with checks for the CPU device, and with line numbers for a GPU
 };
 
 struct Compiled {
@@ -23,6 +23,10 @@ struct Compiled {
 
 /// From the cache when it can be. The compiler's messages go to stderr.
 Compiled compile(const Build& build, const Home& home, const Interruptions& interruptions);
+
+/// A job's build step. Takes the architecture (0 for the CPU device), "checked" or "plain", the program to
+/// make, and sources and flags. Returns 125 if there is no compiler, and 1 if that refuses.
+int compile_on_node(const std::vector<std::string>& arguments);
 
 /// NVIDIA's own: from PATH, or else from the toolkit that Warproom was built with or the usual place.
 std::optional<Path> find_nvcc();

@@ -1,1 +1,4 @@
-warproom_library(job_client PUBLIC warproom_protocol)
+warproom_library(job_client
+  SOURCES folder.cpp job_client.cpp
+  PUBLIC warproom_protocol
+  PRIVATE warproom_transport)

@@ -18,7 +18,7 @@ struct Console {
     int input = -1; ///< a descriptor to read for the step's stdin, or none
     /// Whenever this descriptor is readable, `take_signal` is called. A signal other than 0 goes to the
     /// program, which is killed a second later; the step is then `cancelled`.
-    int signals = -1;
+    int interruptions = -1;
     std::function<int()> take_signal;
 };
 

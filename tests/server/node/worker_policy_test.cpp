@@ -28,6 +28,9 @@ QString describe(const Action& action) {
     if (const auto* kill = std::get_if<KillWorker>(&action)) {
         return "kill " + text(kill->worker) + (kill->complaint.empty() ? "" : " with a complaint");
     }
+    if (const auto* job = std::get_if<StartJob>(&action)) {
+        return "job " + text(job->run);
+    }
     const auto& refusal = std::get<RefuseRun>(action);
     return "refuse " + text(refusal.run) + ": " + QString::fromStdString(refusal.reason);
 }

@@ -1,0 +1,9 @@
+if(NOT WARPROOM_WITH_CUDA)
+  return()
+endif()
+
+find_library(WARPROOM_SECCOMP seccomp REQUIRED)
+
+warproom_program(warproom-job
+  SOURCES confinement.cpp keeper.cpp main.cpp runner.cpp step_process.cpp step_run.cpp worker_relay.cpp
+  PRIVATE warproom_home warproom_job_client warproom_polling warproom_process ${WARPROOM_SECCOMP})
