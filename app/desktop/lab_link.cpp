@@ -7,6 +7,7 @@ constexpr std::chrono::seconds retry_pause{2};
 constexpr std::chrono::milliseconds fetch_pause{100};
 /// The event that announces a changed course also announces every new reading of a device.
 constexpr std::chrono::seconds courses_pause{3};
+constexpr std::chrono::milliseconds exercises_pause{500};
 
 } // namespace
 
@@ -20,6 +21,9 @@ LabLink::LabLink(Home home, QObject* parent) : QObject(parent), home_(std::move(
         courses_fetch_.wanted = true;
         fetch_changes();
     });
+    exercises_timer_.setSingleShot(true);
+    exercises_timer_.setInterval(exercises_pause);
+    connect(&exercises_timer_, &QTimer::timeout, this, &LabLink::exercises_changed);
     lab_age_.start();
     caller_ = std::jthread([this](const std::stop_token& stop) { serve_requests(stop); });
     watcher_ = std::jthread([this](const std::stop_token& stop) { keep_connected(stop); });
@@ -68,6 +72,12 @@ void LabLink::sign_out() {
 void LabLink::note(api::Change change) {
     if (change == api::Change::utilisation) {
         emit utilisation_changed();
+        return;
+    }
+    if (change == api::Change::exercises) {
+        if (!exercises_timer_.isActive()) {
+            exercises_timer_.start();
+        }
         return;
     }
     (change == api::Change::lab ? lab_fetch_ : runs_fetch_).wanted = true;

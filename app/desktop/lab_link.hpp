@@ -101,6 +101,8 @@ signals:
     void lab_changed();
     void runs_changed();
     void courses_changed();
+    /// A release, a submission or a mark; at most twice a second.
+    void exercises_changed();
     void acted();
     void utilisation_changed();
     void refused(const QString& message);
@@ -162,6 +164,7 @@ private:
     Fetch courses_fetch_;
     QTimer fetch_timer_;
     QTimer courses_timer_;
+    QTimer exercises_timer_;
 
     std::optional<Connection> connection_; ///< the calling thread's
 
