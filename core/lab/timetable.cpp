@@ -166,22 +166,22 @@ void check_time_zone(const std::string& name) {
     }
 }
 
-namespace {
-
-std::tm wall_clock(Timestamp time, const std::string& zone) {
+void in_time_zone(const std::string& zone, const std::function<void()>& work) {
     const char* variable = std::getenv("TZ");
     const auto before = variable != nullptr ? std::optional<std::string>(variable) : std::nullopt;
     ::setenv("TZ", (":" + zone).c_str(), 1);
     ::tzset();
-    const auto seconds = static_cast<std::time_t>(time);
-    std::tm parts{};
-    ::localtime_r(&seconds, &parts);
+    work();
     before ? ::setenv("TZ", before->c_str(), 1) : ::unsetenv("TZ");
     ::tzset();
-    return parts;
 }
 
-} // namespace
+std::tm wall_clock(Timestamp time, const std::string& zone) {
+    const auto seconds = static_cast<std::time_t>(time);
+    std::tm parts{};
+    in_time_zone(zone, [&] { ::localtime_r(&seconds, &parts); });
+    return parts;
+}
 
 std::string format_moment(Timestamp time, const std::string& zone) {
     const std::tm parts = wall_clock(time, zone);

@@ -4,6 +4,8 @@
 
 #include "core/lab/records.hpp"
 
+#include <ctime>
+#include <functional>
 #include <string_view>
 
 namespace warproom {
@@ -30,8 +32,12 @@ std::string machine_time_zone();
 void check_time_zone(const std::string& name);
 /// The C library knows one zone at a time, so this sets TZ for a moment: no other thread may be reading the
 /// environment.
+void in_time_zone(const std::string& zone, const std::function<void()>& work);
+
+// These call it.
+std::tm wall_clock(Timestamp time, const std::string& zone);
 MinuteOfWeek minute_of_week(Timestamp time, const std::string& zone);
-/// "14:02 on 3 Feb". It sets TZ for a moment too.
+/// "14:02 on 3 Feb"
 std::string format_moment(Timestamp time, const std::string& zone);
 
 } // namespace warproom
