@@ -26,12 +26,18 @@ BlockRunner::BlockRunner(KernelContext& context, Reservation& region, std::uint6
     idle_.reserve(most_block_threads);
 }
 
-void BlockRunner::run(KernelEntry entry, const void* arguments, std::uint32_t threads) {
+void BlockRunner::run(KernelEntry entry, const void* arguments, std::uint32_t threads, bool may_pause) {
+    may_pause_ = may_pause;
     entry_ = entry;
     arguments_ = arguments;
     threads_ = threads;
     context_.rank = 0;
     context_.started = 0;
+    run_next();
+}
+
+void BlockRunner::resume() {
+    is_paused_ = false;
     run_next();
 }
 
@@ -99,6 +105,10 @@ inline void BlockRunner::suspend() {
 [[gnu::always_inline]] inline void BlockRunner::run_next() {
     if (!has_ready() && context_.started == threads_ && suspended_count_ != 0) {
         end_stall();
+        if (is_paused_) {
+            fibers_.switch_to(Fibers::home);
+            return;
+        }
     }
     Fibers::Id next = Fibers::home;
     if (has_ready()) {
@@ -138,7 +148,8 @@ void BlockRunner::end_stall() {
         make_ready(warp, settled | std::exchange(yielding_[warp], 0));
     }
     if (has_ready()) {
-        if (only_polling) {
+        is_paused_ = only_polling && may_pause_;
+        if (only_polling && !may_pause_) {
             std::this_thread::yield(); // they may be waiting for a block on another core
         }
         return;

@@ -19,8 +19,11 @@ public:
 
     BlockRunner(KernelContext& context, Reservation& region, std::uint64_t stacks_offset, Abort abort);
 
-    /// Runs the block that the context describes. After an abort, it must not be called again.
-    void run(KernelEntry entry, const void* arguments, std::uint32_t threads);
+    /// Runs the block that the context describes. After an abort, it must not be called again. A block that
+    /// `may_pause` does so when all that its threads do is wait for another block.
+    void run(KernelEntry entry, const void* arguments, std::uint32_t threads, bool may_pause);
+    bool is_paused() const { return is_paused_; }
+    void resume();
     /// From within a kernel: makes `run` return at once.
     void abandon() { fibers_.switch_to(Fibers::home); }
 
@@ -62,6 +65,8 @@ private:
     KernelEntry entry_ = nullptr;
     const void* arguments_ = nullptr;
     std::uint32_t threads_ = 0;
+    bool may_pause_ = false;
+    bool is_paused_ = false;
 
     std::uint32_t suspended_count_ = 0;
     std::uint32_t ready_first_ = 0; ///< this and `ready_end_` count on, and index `ready_` modulo its size

@@ -78,9 +78,7 @@ void Core::begin_checking() {
     context_.services.release = CheckedServices::release;
 }
 
-void Core::run_checked_block() {
-    checker_->begin_block(block_);
-    runner_.run(launch_->kernel->entry, launch_->arguments.data(), launch_->block_threads());
+void Core::end_checked_block() {
     CheckedServices::tell(context_, [](BlockChecker& checker) { checker.end_block(); });
 }
 

@@ -105,6 +105,28 @@ struct Core::Services {
         of(context).fail(status, problem);
     }
 
+    static const Texture& find_object(KernelContext& context, std::uint64_t object, bool is_texture) {
+        const TextureTable& objects = *of(context).launch_->textures;
+        const auto found = objects.find(object);
+        if (found == objects.end() || found->second.sampling.has_value() != is_texture) {
+            stop_with(context, cudaErrorIllegalAddress,
+                      "used a texture or surface object that was never created, or has been destroyed.");
+        }
+        return found->second;
+    }
+
+    static void fetch_texture(KernelContext& context, const TextureRequest& request, Texel& texel) {
+        const Texture& texture = find_object(context, request.texture, true);
+        texel = fetch(texture.picture, *texture.sampling, request);
+    }
+
+    static void use_surface(KernelContext& context, const SurfaceRequest& request) {
+        if (!cpu::use_surface(find_object(context, request.surface, false).picture, request)) {
+            stop_with(context, cudaErrorIllegalAddress,
+                      "used a place outside a surface. Its x counts bytes, and not elements.");
+        }
+    }
+
     static constexpr KernelServices table = {
         .barrier = [](KernelContext& context, std::uint32_t number, std::uint32_t threads,
                       bool vote) { return of(context).runner_.barrier(number, threads, vote); },
@@ -120,7 +142,11 @@ struct Core::Services {
         .release = release,
         .nanoseconds = nanoseconds,
         .fail_assertion = fail_assertion,
-        .trap = [](KernelContext& context) { stop_with(context, cudaErrorLaunchFailure, "called __trap."); },
+        .trap =
+            [](KernelContext& context) {
+                stop_with(context, cudaErrorLaunchFailure,
+                          "called __trap. So does grid.sync(), unless the launch is cooperative.");
+            },
         .overflow_stack =
             [](KernelContext& context) {
                 stop_with(
@@ -156,6 +182,7 @@ Core::Core(std::uint32_t number, SharedByCores& shared)
     context_.core = number;
     context_.cores = shared.cores;
     context_.runner = this;
+    context_.texture_services = {Services::fetch_texture, Services::use_surface};
 }
 
 Core::~Core() = default;
@@ -165,14 +192,18 @@ const KernelServices& Core::plain_services() {
 }
 
 Fault Core::run(const Launch& launch) {
-    if (this_core != this) {
-        adopt_this_thread();
+    if (this_core == nullptr) {
+        prepare_this_thread();
     }
-    launch_ = &launch;
-    describe_launch();
-    context_.services = Services::table;
-    if (launch.checks != nullptr) {
-        begin_checking();
+    this_core = this;
+    thread_ = pthread_self();
+    if (!is_paused()) {
+        launch_ = &launch;
+        describe_launch();
+        context_.services = Services::table;
+        if (launch.checks != nullptr) {
+            begin_checking();
+        }
     }
     // The signal mask need not be restored, since no kernel runs after a fault.
     if (sigsetjmp(recovery_, 0) == 0) {
@@ -184,7 +215,7 @@ Fault Core::run(const Launch& launch) {
     } else if (signal_.si_signo != interrupt_signal) {
         note_signal();
     }
-    if (launch.checks != nullptr) {
+    if (launch.checks != nullptr && !is_paused()) {
         checker_->end_block();
     }
     return fault_;
@@ -213,17 +244,15 @@ void Core::on_signal(int number, siginfo_t* information, void* /*machine*/) {
     }
 }
 
-void Core::adopt_this_thread() {
-    this_core = this;
-    thread_ = pthread_self();
-    signal_stack_.resize(static_cast<std::size_t>(SIGSTKSZ) + (32 << 10));
-    const stack_t stack{.ss_sp = signal_stack_.data(), .ss_flags = 0, .ss_size = signal_stack_.size()};
+void Core::prepare_this_thread() {
     // Whoever gave the thread its earlier stack, such as a sanitizer, frees what it finds there at the end.
-    thread_local struct EarlierStack {
-        stack_t stack{};
-        ~EarlierStack() { sigaltstack(&stack, nullptr); }
-    } earlier;
-    sigaltstack(&stack, &earlier.stack);
+    thread_local struct SignalStack {
+        std::vector<char> bytes = std::vector<char>(static_cast<std::size_t>(SIGSTKSZ) + (32 << 10));
+        stack_t earlier{};
+        ~SignalStack() { sigaltstack(&earlier, nullptr); }
+    } own;
+    const stack_t stack{.ss_sp = own.bytes.data(), .ss_flags = 0, .ss_size = own.bytes.size()};
+    sigaltstack(&stack, &own.earlier);
     sigset_t signals;
     sigemptyset(&signals);
     for (const int number : handled_signals) {
@@ -245,30 +274,47 @@ void Core::describe_launch() {
     context_.dynamic_shared = region_.start() + shared_end_offset - round_up_shared(dynamic_bytes);
     context_.shared = context_.dynamic_shared - round_up_shared(launch_->kernel->shared_extent);
     context_.dynamic_shared_bytes = dynamic_bytes;
+    context_.grid = launch_->is_cooperative ? &shared_.grid : nullptr;
     context_.total_shared_bytes =
         static_cast<std::uint32_t>(context_.dynamic_shared - context_.shared) + dynamic_bytes;
 }
 
 void Core::run_blocks() {
+    if (is_paused() && !shared_.stopped) {
+        run_block();
+    }
     const std::uint64_t blocks = launch_->blocks();
     // Taking blocks in order means that one which waits for an earlier one never waits for ever.
-    const std::uint64_t batch = std::clamp<std::uint64_t>(blocks / (shared_.cores * 32), 1, 64);
-    for (;;) {
+    const std::uint64_t batch =
+        launch_->blocks_per_core > 1 ? 1 : std::clamp<std::uint64_t>(blocks / (shared_.cores * 32), 1, 64);
+    while (!is_paused()) {
         const std::uint64_t first = shared_.next_block.fetch_add(batch, std::memory_order_relaxed);
         if (first >= blocks) {
             return;
         }
-        for (block_ = first; block_ < std::min(first + batch, blocks); ++block_) {
+        for (std::uint64_t block = first; block < std::min(first + batch, blocks); ++block) {
             if (shared_.stopped) {
                 return;
             }
-            context_.block_index = index_at(block_, context_.grid_size);
-            if (launch_->checks != nullptr) {
-                run_checked_block();
-            } else {
-                runner_.run(launch_->kernel->entry, launch_->arguments.data(), launch_->block_threads());
-            }
+            block_ = block;
+            context_.block_index = index_at(block, context_.grid_size);
+            run_block();
         }
+    }
+}
+
+void Core::run_block() {
+    if (is_paused()) {
+        runner_.resume();
+    } else {
+        if (launch_->checks != nullptr) {
+            checker_->begin_block(block_);
+        }
+        runner_.run(launch_->kernel->entry, launch_->arguments.data(), launch_->block_threads(),
+                    launch_->blocks_per_core > 1);
+    }
+    if (launch_->checks != nullptr && !is_paused()) {
+        end_checked_block();
     }
 }
 

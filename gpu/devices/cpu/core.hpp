@@ -29,6 +29,7 @@ struct SharedByCores {
     std::atomic<bool> stopped = false; ///< for good
     KernelOutput output;
     KernelHeap heap;
+    GridWorkspace grid{};
 };
 
 struct Fault {
@@ -36,15 +37,16 @@ struct Fault {
     std::string detail;
 };
 
-/// The CPU device's multiprocessor: runs blocks on one thread, serves their calls and survives their faults.
+/// Runs blocks one after another on one thread, serves their calls and survives their faults.
 class Core {
 public:
     Core(std::uint32_t number, SharedByCores& shared);
     ~Core();
 
-    /// Takes blocks of the launch until none is left. Always called by the same thread, and never after a
-    /// stop.
+    /// Takes blocks of the launch until none is left, or one pauses; the next call then goes on from there.
+    /// Always called by the same thread, and never after a stop.
     Fault run(const Launch& launch);
+    bool is_paused() const { return runner_.is_paused(); }
     /// From any thread, once `stopped` is set: ends the block in hand, even an endless one.
     void interrupt();
 
@@ -73,11 +75,12 @@ private:
 
     static const KernelServices& plain_services();
     static void on_signal(int number, siginfo_t* information, void* machine);
-    void adopt_this_thread();
+    static void prepare_this_thread();
     void describe_launch();
     void begin_checking();
     void run_blocks();
-    void run_checked_block();
+    void run_block();
+    void end_checked_block();
     void fail(Status status, const std::string& problem);
     void note_fault(Status status, const std::string& problem);
     void note_signal();
@@ -86,7 +89,6 @@ private:
     Reservation region_;
     KernelContext& context_;
     BlockRunner runner_;
-    std::vector<char> signal_stack_;
     std::unique_ptr<BlockChecker> checker_; ///< from the first checked launch on
 
     const Launch* launch_ = nullptr;

@@ -12,6 +12,7 @@ namespace warproom::gpu::cpu {
 
 class Core;
 class FaultSignals;
+class KernelHeap;
 struct SharedByCores;
 
 /// Spreads a launch's blocks over the cores, and remembers the first fault.
@@ -25,18 +26,26 @@ public:
     void run(const Launch& launch);
     /// Ends the running kernel, and makes `run` do nothing from now on.
     void stop();
-    /// Frees what kernels have allocated.
-    void clear_heap();
+    /// Between launches, and from their thread: as if a kernel had faulted.
+    void fail(Status status, const std::string& detail);
+    KernelHeap& heap();
 
+    std::uint32_t size() const { return static_cast<std::uint32_t>(cores_.size()); }
     Status fault() const { return fault_; }
     std::string fault_detail();
 
 private:
-    void assist(Core& core);
-    void run_on(Core& core, const Launch& launch);
+    void assist(std::uint32_t number);
+    void run_on(std::uint32_t number, const Launch& launch);
+    /// Null, after a fault, if there is no room for it.
+    Core* core_at(std::uint32_t number, std::uint32_t turn);
+    /// Returns whether the core has paused.
+    bool take_turn(Core& core, const Launch& launch);
+    void note_fault(Status status, const std::string& detail);
 
     std::unique_ptr<SharedByCores> shared_;
-    std::vector<std::unique_ptr<Core>> cores_;
+    /// By thread. A thread gets more than one only when blocks wait for each other, and so must take turns.
+    std::vector<std::vector<std::unique_ptr<Core>>> cores_;
     std::unique_ptr<FaultSignals> signals_;
 
     std::mutex mutex_;

@@ -3,6 +3,8 @@
 #include "gpu/devices/cpu/checker/checker.hpp"
 #include "gpu/devices/cpu/core_pool.hpp"
 #include "gpu/devices/cpu/cpu_facts.hpp"
+#include "gpu/devices/cpu/kernel.hpp"
+#include "gpu/devices/cpu/limits.hpp"
 #include "gpu/devices/cpu/memory.hpp"
 #include "gpu/devices/cpu/module.hpp"
 #include "gpu/devices/cpu/work_queue.hpp"
@@ -25,28 +27,24 @@ struct Event {
     std::shared_ptr<Clock::time_point> time; ///< null until recorded; the queue may outlive the event
 };
 
-struct Kernel {
-    const KernelRecord* record = nullptr;
-    const CheckedKernelRecord* checks = nullptr;
-};
-
-std::uint32_t argument_bytes(const KernelRecord& kernel) {
-    if (kernel.parameter_count == 0) {
-        return 0;
-    }
-    const ParameterRecord& last = kernel.parameters[kernel.parameter_count - 1];
-    return last.offset + last.size;
+/// From the box's first byte to its last. Empty if its rows overlap, or it could fit no memory.
+std::optional<std::uint64_t> extent_of(const BoxPlace& place, const Box& box) {
+    const auto real = [](std::uint64_t number) { return static_cast<double>(number); };
+    const double last_row = real(box.slices - 1) * real(place.slice_rows) + real(box.rows - 1);
+    const double extent = last_row * real(place.pitch) + real(box.row_bytes);
+    const bool overlaps =
+        (last_row > 0 && place.pitch < box.row_bytes) || (box.slices > 1 && place.slice_rows < box.rows);
+    return overlaps || extent > real(heap_size) ? std::nullopt
+                                                : std::optional(static_cast<std::uint64_t>(extent));
 }
 
-bool fits(const LaunchShape& shape, const KernelRecord& kernel) {
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        if (shape.grid[axis] == 0 || shape.grid[axis] > largest_grid[axis] || shape.block[axis] == 0 ||
-            shape.block[axis] > largest_block[axis]) {
-            return false;
-        }
+void move_now(void* to, const void* from, std::uint64_t size, Checker* checker) {
+    if (size != 0) {
+        std::memmove(to, from, size);
     }
-    return shape.block[0] * shape.block[1] * shape.block[2] <= kernel.most_threads &&
-           shape.shared_bytes <= most_shared_bytes - kernel.shared_bytes;
+    if (checker != nullptr) {
+        checker->note_copy(reinterpret_cast<Address>(to), reinterpret_cast<Address>(from), size);
+    }
 }
 
 class CpuDevice final : public Device {
@@ -97,6 +95,25 @@ public:
             std::fill_n(pointer(to), size, std::byte{value});
             if (checker != nullptr) {
                 checker->note_copy(to, 0, size);
+            }
+        });
+    }
+
+    Status copy_box(const BoxPlace& to, const BoxPlace& from, const Box& box, StreamId stream) override {
+        if (box.row_bytes == 0 || box.rows == 0 || box.slices == 0) {
+            return cores_.fault();
+        }
+        const auto target = in_memory(to, box);
+        const auto source = in_memory(from, box);
+        if (!target || !source) {
+            return fault_or(cudaErrorInvalidValue);
+        }
+        return submit(stream, false, [=, checker = checker_.get()] {
+            for (std::uint64_t slice = 0; slice < box.slices; ++slice) {
+                for (std::uint64_t row = 0; row < box.rows; ++row) {
+                    move_now(pointer(target->start_of(slice, row)), pointer(source->start_of(slice, row)),
+                             box.row_bytes, checker);
+                }
             }
         });
     }
@@ -193,12 +210,11 @@ public:
         if (record == nullptr) {
             return fault_or(cudaErrorInvalidDeviceFunction);
         }
-        kernels_[kernel] = {record, modules_[module].checks_of(*record)};
-        facts = {.most_threads = record->most_threads,
-                 .most_dynamic_shared_bytes = most_shared_bytes - record->shared_bytes};
-        for (const ParameterRecord& parameter : std::span(record->parameters, record->parameter_count)) {
-            facts.parameters.push_back({parameter.offset, parameter.size});
+        if (!kernels_.contains(kernel) || !kernels_.at(kernel).is(*record)) {
+            kernels_.insert_or_assign(kernel,
+                                      Kernel(*record, modules_[module].checks_of(*record), cores_.size()));
         }
+        facts = kernels_.at(kernel).facts();
         return cores_.fault();
     }
 
@@ -214,22 +230,76 @@ public:
         return cores_.fault();
     }
 
-    Status launch(KernelId kernel, const LaunchShape& shape, StreamId stream, ByteView arguments) override {
+    Status set_kernel_attribute(KernelId kernel, std::uint32_t attribute, std::int32_t value) override {
+        return fault_or(kernels_.contains(kernel) ? kernels_.at(kernel).set_attribute(attribute, value)
+                                                  : cudaErrorInvalidDeviceFunction);
+    }
+
+    Status occupancy(std::int32_t& blocks, KernelId kernel, std::uint32_t threads,
+                     std::uint32_t dynamic_shared_bytes) override {
         if (!kernels_.contains(kernel)) {
             return fault_or(cudaErrorInvalidDeviceFunction);
         }
-        Launch launch{kernels_[kernel].record, shape, {}, kernels_[kernel].checks, checker_.get()};
-        if (!fits(shape, *launch.kernel) || arguments.size() != argument_bytes(*launch.kernel)) {
-            return fault_or(cudaErrorInvalidValue);
+        blocks = static_cast<std::int32_t>(kernels_.at(kernel).occupancy(threads, dynamic_shared_bytes));
+        return cores_.fault();
+    }
+
+    Status launch(KernelId kernel, const LaunchShape& shape, StreamId stream, ByteView arguments) override {
+        return launch_with({}, kernel, shape, stream, arguments);
+    }
+
+    Status launch_with(const LaunchOptions& options, KernelId kernel, const LaunchShape& shape,
+                       StreamId stream, ByteView arguments) override {
+        if (!kernels_.contains(kernel)) {
+            return fault_or(cudaErrorInvalidDeviceFunction);
         }
-        launch.arguments.resize(arguments.size() / sizeof(Launch::ArgumentChunk) + 1);
-        std::ranges::copy(arguments, std::as_writable_bytes(std::span(launch.arguments)).begin());
+        Launch launch;
+        if (const Status status = kernels_.at(kernel).prepare(launch, options, shape, arguments)) {
+            return fault_or(status);
+        }
+        launch.checker = checker_.get();
+        launch.textures = textures_.objects();
         return submit(stream, false, [this, launch = std::move(launch)] {
             if (launch.checks != nullptr) {
                 launch.checker->begin_launch(*launch.checks);
             }
             cores_.run(launch);
         });
+    }
+
+    Status get_limit(std::uint64_t& value, std::uint32_t limit) override {
+        return fault_or(limits_.get(value, limit, cores_.heap()));
+    }
+
+    Status set_limit(std::uint32_t limit, std::uint64_t value) override {
+        return synchronize() != cudaSuccess ? cores_.fault() : limits_.set(limit, value, cores_.heap());
+    }
+
+    Status create_array(ArrayId array, const ArrayShape& shape) override {
+        return fault_or(textures_.create_array(array, shape, heap_.info().free));
+    }
+
+    Status destroy_array(ArrayId array) override {
+        return synchronize() != cudaSuccess ? cores_.fault() : textures_.destroy_array(array);
+    }
+
+    Status create_texture(std::uint64_t& texture, const TextureSource& source,
+                          const Sampling& sampling) override {
+        const Box box{source.width * source.format.bytes(), std::max<std::uint64_t>(source.height, 1)};
+        const bool is_there = source.array != ArrayId{} || in_memory({source.address, source.pitch}, box);
+        return fault_or(is_there ? textures_.create_texture(texture, source, sampling)
+                                 : cudaErrorInvalidValue);
+    }
+
+    Status create_surface(std::uint64_t& surface, ArrayId array) override {
+        return fault_or(textures_.create_surface(surface, array));
+    }
+
+    Status destroy_texture(std::uint64_t texture) override {
+        return fault_or(textures_.destroy_object(texture));
+    }
+    Status destroy_surface(std::uint64_t surface) override {
+        return fault_or(textures_.destroy_object(surface));
     }
 
     Status start_check() override {
@@ -265,7 +335,9 @@ public:
         kernels_.clear();
         modules_.clear();
         heap_.clear();
-        cores_.clear_heap();
+        textures_ = {};
+        limits_ = {};
+        cores_.heap().clear();
         if (checker_) {
             checker_->forget_memory();
         }
@@ -285,6 +357,15 @@ private:
                                    [&](const auto& each) { return each.second.holds(address, size); });
     }
 
+    /// The same place as addresses. Empty unless all of the box lies in the device's memory, or in the array.
+    std::optional<BoxPlace> in_memory(const BoxPlace& place, const Box& box) const {
+        if (place.array != ArrayId{}) {
+            return textures_.locate(place, box);
+        }
+        const std::optional<std::uint64_t> extent = extent_of(place, box);
+        return extent && holds(place.address, *extent) ? std::optional(place) : std::nullopt;
+    }
+
     /// The legacy default stream waits for the others.
     Position end_of(StreamId stream) { return stream == StreamId{} ? queue_.end() : streams_[stream]; }
 
@@ -301,14 +382,8 @@ private:
         if (!in_range) {
             return fault_or(cudaErrorInvalidValue);
         }
-        return submit(stream, size <= most_immediate_bytes, [=, checker = checker_.get()] {
-            if (size != 0) {
-                std::memmove(to, from, size);
-            }
-            if (checker != nullptr) {
-                checker->note_copy(reinterpret_cast<Address>(to), reinterpret_cast<Address>(from), size);
-            }
-        });
+        return submit(stream, size <= most_immediate_bytes,
+                      [=, checker = checker_.get()] { move_now(to, from, size, checker); });
     }
 
     template <class News>
@@ -342,6 +417,8 @@ private:
     std::map<EventId, Event> events_;
     std::map<ModuleId, Module> modules_;
     std::map<KernelId, Kernel> kernels_;
+    Textures textures_;
+    Limits limits_;
     std::unique_ptr<Checker> checker_; ///< only in a checked run
     CorePool cores_;
     WorkQueue queue_; ///< last, since its work uses all of the above

@@ -1,13 +1,14 @@
 #pragma once
 
 // What compiled kernels and the CPU device agree on. Programs outlive upgrades, so any change to a layout or
-// a meaning here needs a new `abi_version`.
+// a meaning here needs a new `abi_version`. So far each version has only added to the end of KernelContext.
 
+#include <array>
 #include <cstdint>
 
 namespace warproom::gpu::cpu {
 
-inline constexpr std::uint32_t abi_version = 1;
+inline constexpr std::uint32_t abi_version = 2;
 
 inline constexpr std::uint32_t warp_size = 32;
 inline constexpr std::uint32_t most_block_threads = 1024;
@@ -101,6 +102,41 @@ struct CheckServices {
     void (*pass)(KernelContext&, const Site&);
 };
 
+/// Four floats or integers, as the texture gives them.
+using Texel = std::array<std::uint32_t, 4>;
+
+inline constexpr std::uint32_t cube_faces = 6;
+
+struct TextureRequest {
+    enum class Kind : std::uint32_t { element, point, face, gather };
+
+    std::uint64_t texture = 0;
+    Kind kind{};
+    std::uint32_t axes = 0;
+    std::array<float, 3> coordinates{};
+    std::int32_t index = 0;    ///< of the element, layer or face
+    std::uint32_t channel = 0; ///< to gather
+};
+
+struct SurfaceRequest {
+    std::uint64_t surface;
+    void* value;
+    std::uint32_t size;
+    std::array<std::int32_t, 3> place; ///< byte, row and slice
+    std::uint32_t boundary;            ///< a cudaSurfaceBoundaryMode
+    bool writes;
+};
+
+struct TextureServices {
+    void (*fetch)(KernelContext&, const TextureRequest&, Texel&);
+    void (*use_surface)(KernelContext&, const SurfaceRequest&);
+};
+
+/// Where cooperative groups count the blocks that have reached a grid's barrier.
+struct alignas(64) GridWorkspace {
+    std::array<std::uint32_t, 16> words;
+};
+
 struct Index {
     std::uint32_t x, y, z;
 };
@@ -131,6 +167,8 @@ struct KernelContext {
     KernelServices services;
     Index thread_indices[most_block_threads]; ///< by rank
     CheckServices check_services;
+    TextureServices texture_services;
+    GridWorkspace* grid; ///< null unless the launch is cooperative
 };
 
 } // namespace warproom::gpu::cpu

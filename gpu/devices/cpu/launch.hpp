@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gpu/devices/cpu/kernel_abi.hpp"
+#include "gpu/devices/cpu/textures.hpp"
 #include "gpu/devices/device_types.hpp"
 
 #include <cstddef>
@@ -27,6 +28,9 @@ struct Launch {
     std::vector<ArgumentChunk> arguments;
     const CheckedKernelRecord* checks = nullptr; ///< null unless the kernel was compiled with --check
     Checker* checker = nullptr;
+    std::shared_ptr<const TextureTable> textures;
+    bool is_cooperative = false;
+    std::uint32_t blocks_per_core = 1; ///< that may have begun at once, and then take turns
 
     std::uint64_t blocks() const { return std::uint64_t{shape.grid[0]} * shape.grid[1] * shape.grid[2]; }
     std::uint32_t block_threads() const { return shape.block[0] * shape.block[1] * shape.block[2]; }

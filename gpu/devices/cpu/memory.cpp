@@ -11,8 +11,6 @@ namespace {
 
 constexpr int anonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
-// CUDA's default for cudaLimitMallocHeapSize.
-constexpr std::uint64_t kernel_heap_size = 8 << 20;
 constexpr std::uint64_t kernel_heap_guard = 1 << 30;
 constexpr std::uint64_t kernel_heap_alignment = 16;
 
@@ -115,13 +113,12 @@ void DeviceHeap::clear() {
     }
 }
 
-KernelHeap::KernelHeap()
-    : addresses_(Reservation::aligned(kernel_heap_size + 2 * kernel_heap_guard, heap_page)) {
+KernelHeap::KernelHeap() : addresses_(Reservation::aligned(largest_size + 2 * kernel_heap_guard, heap_page)) {
     clear();
 }
 
 void* KernelHeap::allocate(std::uint64_t size) {
-    if (size == 0 || size > kernel_heap_size) {
+    if (size == 0 || size > size_) {
         return nullptr;
     }
     size += -size % kernel_heap_alignment;
@@ -160,14 +157,20 @@ bool KernelHeap::release(void* memory) {
     return true;
 }
 
-void KernelHeap::clear() {
+void KernelHeap::clear(std::uint64_t size) {
     const std::lock_guard lock(mutex_);
     taken_.clear();
     free_.clear();
-    addresses_.close(kernel_heap_guard, kernel_heap_size);
-    if (addresses_.open(kernel_heap_guard, kernel_heap_size)) {
-        free_.emplace(addresses_.start() + kernel_heap_guard, kernel_heap_size);
+    addresses_.close(kernel_heap_guard, size_);
+    size_ = size;
+    if (addresses_.open(kernel_heap_guard, size_)) {
+        free_.emplace(addresses_.start() + kernel_heap_guard, size_);
     }
+}
+
+bool KernelHeap::is_in_use() {
+    const std::lock_guard lock(mutex_);
+    return !taken_.empty();
 }
 
 } // namespace warproom::gpu::cpu

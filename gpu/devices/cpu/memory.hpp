@@ -53,16 +53,25 @@ private:
 /// The memory behind malloc in a kernel. Its records lie elsewhere, where a kernel cannot overwrite them.
 class KernelHeap {
 public:
+    /// CUDA's default for cudaLimitMallocHeapSize.
+    static constexpr std::uint64_t usual_size = 8 << 20;
+    static constexpr std::uint64_t largest_size = std::uint64_t{64} << 30;
+
     KernelHeap();
 
     /// Null when there is no room.
     void* allocate(std::uint64_t size);
     /// False if `memory` is not a live allocation.
     bool release(void* memory);
-    void clear();
+    /// Frees everything, and gives the heap this size.
+    void clear(std::uint64_t size = usual_size);
+
+    std::uint64_t size() const { return size_; }
+    bool is_in_use();
 
 private:
     Reservation addresses_;
+    std::uint64_t size_ = 0;
     std::mutex mutex_;
     std::map<char*, std::uint64_t> free_;
     std::map<char*, std::uint64_t> taken_;

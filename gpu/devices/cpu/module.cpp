@@ -90,7 +90,7 @@ Status Module::load(std::span<const std::byte> image) {
         return cudaErrorSharedObjectInitFailed;
     }
     const auto* record = static_cast<const ModuleRecord*>(dlsym(library_, module_symbol));
-    if (record == nullptr || record->version != abi_version) {
+    if (record == nullptr || record->version > abi_version) {
         return cudaErrorInvalidKernelImage;
     }
     kernels_ = {record->kernels, record->kernel_count};

@@ -132,8 +132,10 @@ void BlockChecker::pass(const Site& site) {
         return allows_in_shared(access);
     }
     const Span arguments{address_of(launch_->arguments.data()), std::span(launch_->arguments).size_bytes()};
+    const Span grid{address_of(context_.grid), context_.grid != nullptr ? sizeof(GridWorkspace) : 0};
     return Fibers::is_on_stack(access.address, context_.stack_limit) ||
-           arguments.covers(access.address, access.size) || allows_elsewhere(access);
+           grid.covers(access.address, access.size) || arguments.covers(access.address, access.size) ||
+           allows_elsewhere(access);
 }
 
 bool BlockChecker::allows_in(const Access& access, Allocation& allocation) {

@@ -9,8 +9,8 @@ if(NOT LLVM_FOUND OR NOT WARPROOM_CLANG)
 endif()
 
 warproom_program(warproom-cpu-compiler
-  SOURCES build.cpp call_sites.cpp checks.cpp inline_ptx.cpp kernel_table.cpp lowering.cpp main.cpp options.cpp
-          ptx_parser.cpp registration.cpp retarget.cpp toolchain.cpp
+  SOURCES build.cpp checks.cpp host_half.cpp inline_ptx.cpp kernel_table.cpp lowering.cpp main.cpp options.cpp
+          ptx_parser.cpp registration.cpp retarget.cpp toolchain.cpp workshop.cpp
   PRIVATE warproom_cpu_device warproom_home warproom_process LLVM Threads::Threads)
 target_include_directories(warproom-cpu-compiler SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH toolkit)
@@ -18,12 +18,12 @@ set_source_files_properties(toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
   "WARPROOM_BUILT_WITH_CLANG=\"${WARPROOM_CLANG}\";WARPROOM_BUILT_WITH_TOOLKIT=\"${toolkit}\"")
 
 set(support ${WARPROOM_LIB_DIR}/cpu)
-foreach(header prelude.cuh fallback/curand_mtgp32_kernel.h fallback/texture_fetch_functions.h)
+foreach(header prelude.cuh textures.cuh fallback/curand_mtgp32_kernel.h fallback/texture_fetch_functions.h)
   configure_file(include/${header} ${support}/include/${header} COPYONLY)
 endforeach()
 
 # The kernel library is bitcode, so that its functions are inlined into kernels.
-set(library_sources atomics.cpp floats.cpp integers.cpp maths.cpp threads.cpp)
+set(library_sources atomics.cpp floats.cpp integers.cpp maths.cpp textures.cpp threads.cpp)
 foreach(source IN LISTS library_sources)
   add_custom_command(OUTPUT ${source}.bc
     COMMAND ${WARPROOM_CLANG} -std=c++20 -O2 -fPIC -fno-exceptions -fno-math-errno -fno-stack-protector

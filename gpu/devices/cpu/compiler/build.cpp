@@ -1,17 +1,16 @@
 #include "gpu/devices/cpu/compiler/build.hpp"
 
 #include "core/failure/failure.hpp"
-#include "core/process/capture.hpp"
+#include "core/home/content_hash.hpp"
+#include "core/process/process.hpp"
 #include "core/protocol/findings.hpp"
 #include "gpu/devices/cpu/compiler/registration.hpp"
 #include "gpu/devices/cpu/compiler/retarget.hpp"
+#include "gpu/devices/cpu/compiler/workshop.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <csignal>
-#include <fstream>
 #include <future>
-#include <semaphore>
+#include <sstream>
 
 namespace warproom::gpu::cpu {
 namespace {
@@ -21,195 +20,65 @@ Words operator+(Words left, const Words& right) {
     return left;
 }
 
-const Words unoptimised_bitcode = {"-emit-llvm", "-Xclang", "-disable-llvm-passes",
+const Words unoptimised_bitcode = {"-emit-llvm", "-Xclang", "-disable-llvm-passes", "-gline-tables-only",
                                    "-fdebug-compilation-dir=."};
+/// The host's flags go to every step of clang's, and were meant for g++.
+const Words lenient = {"-Wno-unused-command-line-argument", "-Wno-unknown-warning-option"};
 
-std::atomic<int> ending_signal = 0;
-
-/// Puts off the end that Ctrl-C or SIGTERM asks for until it is destroyed, so that no scratch files are left.
-class DelayedEnd {
-public:
-    DelayedEnd() {
-        for (const int number : {SIGINT, SIGTERM}) {
-            std::signal(number, [](int received) { ending_signal = received; });
-        }
-    }
-    DelayedEnd(const DelayedEnd&) = delete;
-    DelayedEnd& operator=(const DelayedEnd&) = delete;
-    ~DelayedEnd() {
-        if (ending_signal != 0) {
-            std::signal(ending_signal, SIG_DFL);
-            std::raise(ending_signal);
-        }
-    }
-};
-
-class ScratchFolder {
-public:
-    ScratchFolder() {
-        std::string name = std::filesystem::temp_directory_path() / "warproom-cpu-XXXXXX";
-        if (mkdtemp(name.data()) == nullptr) {
-            throw system_failure(Cause::internal, "Cannot make the folder " + name);
-        }
-        path_ = name;
-    }
-    ScratchFolder(const ScratchFolder&) = delete;
-    ScratchFolder& operator=(const ScratchFolder&) = delete;
-    ~ScratchFolder() {
-        std::error_code ignored;
-        remove_all(path_, ignored);
-    }
-
-    Path file(std::size_t number, const std::string& kind) const {
-        return path_ / (std::to_string(number) + "." + kind);
-    }
-
-private:
-    Path path_;
-};
-
-/// Unlike write_file, does not wait for the disk.
-Path write_scratch(const Path& file, const std::string& content) {
-    if (!(std::ofstream(file, std::ios::binary) << content << std::flush)) {
-        throw system_failure(Cause::internal, "Cannot write " + file.string());
-    }
-    return file;
-}
-
-struct Step {
-    bool succeeded = true;
-    std::string diagnostics;
-};
-
-bool report(const Step& step) {
-    std::fputs(step.diagnostics.c_str(), stderr);
-    return step.succeeded;
-}
-
+/// Inputs go by their positions on the command line, and so do their scratch files.
 class Build {
 public:
-    Build(const Options& options, const Toolchain& toolchain) : options_(options), toolchain_(toolchain) {}
+    Build(const Options& options, const Toolchain& toolchain)
+        : options_(options), toolchain_(toolchain), whole_(options.inputs.size()) {}
 
     bool run() {
-        if (!compile_all()) {
+        std::vector<std::future<Step>> compilations;
+        for (std::size_t input = 0; input < whole_; ++input) {
+            if (options_.inputs[input].language != Language::linker_input) {
+                compilations.push_back(std::async(std::launch::async, &Build::compile, this, input));
+            }
+        }
+        bool succeeded = true;
+        for (std::future<Step>& compilation : compilations) {
+            succeeded = report(compilation.get()) && succeeded;
+        }
+        if (!succeeded || !report(combine())) {
             return false;
         }
-        if (options_.relocatable && !cuda_inputs().empty() && !report(make_shared_object(cuda_inputs()))) {
-            return false;
-        }
-        if (!report(link())) {
-            return false;
-        }
-        write_depfile();
+        write_depfiles();
         return true;
     }
 
 private:
-    /// Inputs go by their positions on the command line.
-    using Inputs = std::vector<std::size_t>;
-
-    Inputs cuda_inputs() const {
-        Inputs found;
-        for (std::size_t input = 0; input < options_.inputs.size(); ++input) {
-            if (options_.inputs[input].language == Language::cuda) {
-                found.push_back(input);
-            }
+    static bool report(const Step& step) {
+        std::fputs(step.diagnostics.c_str(), stderr);
+        if (step.diagnostics.find("'omp.h' file not found") != std::string::npos ||
+            step.diagnostics.find("cannot find -lomp") != std::string::npos) {
+            std::fputs("OpenMP needs clang's library for it: sudo apt install libomp-19-dev\n", stderr);
         }
-        return found;
+        return step.succeeded;
     }
 
-    std::vector<Path> files(const Inputs& inputs, const std::string& kind) const {
-        std::vector<Path> found;
-        for (const std::size_t input : inputs) {
-            found.push_back(scratch_.file(input, kind));
-        }
-        return found;
+    Step clang(const Words& arguments) { return workshop_.run(toolchain_.clang, lenient + arguments); }
+    Words host_flags() const {
+        return options_.host_flags + (options_.uses_openmp ? Words{"-fopenmp"} : Words{});
+    }
+    Path output() const { return options_.output_of(options_.inputs.front()); }
+
+    Path object_of(std::size_t input) const {
+        const Input& given = options_.inputs[input];
+        return given.language == Language::linker_input ? given.file
+               : options_.product == Product::objects   ? options_.output_of(given)
+                                                        : workshop_.file(input, "o");
     }
 
-    bool compile_all() {
-        std::vector<std::pair<std::future<Step>, std::future<Step>>> halves;
-        for (std::size_t input = 0; input < options_.inputs.size(); ++input) {
-            auto device = std::async(std::launch::async, &Build::compile_device_half, this, input);
-            halves.emplace_back(std::async(std::launch::async, &Build::compile_host_half, this, input),
-                                std::move(device));
+    /// Tells a relocatable file from all others that it may be linked with.
+    std::string unit_name(std::size_t input) const {
+        std::string recipe = absolute(options_.inputs[input].file).string();
+        for (const std::string& flag : options_.preprocessor_flags) {
+            recipe += '\0' + flag;
         }
-        bool succeeded = true;
-        for (auto& [host_half, device_half] : halves) {
-            const Step host = host_half.get();
-            const Step device = device_half.get();
-            // Both halves parse the whole file, and would mostly say the same.
-            succeeded = report(host.succeeded && !device.succeeded ? device : host) && succeeded;
-        }
-        return succeeded;
-    }
-
-    Step clang(const Words& arguments) {
-        free_cores_.acquire();
-        const std::unique_ptr<Build, void (*)(Build*)> hold(
-            this, [](Build* build) { build->free_cores_.release(); });
-        if (ending_signal != 0) {
-            return {false, ""};
-        }
-        const Captured result = run_and_capture(
-            {.program = toolchain_.clang, .arguments = arguments, .parent_death_signal = SIGKILL});
-        const std::string end =
-            result.status.code || ending_signal != 0 ? "" : "clang " + result.status.describe() + ".\n";
-        return {result.status.succeeded(), result.errors + end};
-    }
-
-    Words source_flags(std::size_t input, const std::string& half) const {
-        const auto& [file, language] = options_.inputs[input];
-        Words flags = options_.preprocessor_flags + Words{"-isystem", toolchain_.cuda_headers} +
-                      Words{"-isystem", toolchain_.cuda_headers / "cccl"} +
-                      Words{"-MMD", "-MTprogram", "-MF", scratch_.file(input, half + ".d")};
-        if (language != Language::c) {
-            // nvcc accepts what these warnings are about.
-            flags = flags + Words{"-std=" + options_.standard, "-Wno-error=c++11-narrowing", "-Wno-register",
-                                  "-Wno-vla-cxx-extension", "-Wno-reserved-user-defined-literal"};
-        }
-        return flags + (language == Language::cuda ? cuda_flags(input, half) : Words{}) + Words{"-c", file};
-    }
-
-    Words cuda_flags(std::size_t input, const std::string& half) const {
-        const Words target = {"-xcuda", "--cuda-" + half + "-only", "--cuda-gpu-arch=sm_75",
-                              options_.relocatable ? "-fgpu-rdc" : "-fno-gpu-rdc"};
-        // 12.5 is the newest CUDA that clang 19 knows. It decides which launch calls clang emits.
-        const Words version = {"-Xclang", "-target-sdk-version=12.5", "--cuda-feature=+ptx85",
-                               "-Wno-unknown-cuda-version", "-Wno-unused-command-line-argument"};
-        const Words headers = {"-nocudainc", "-nocudalib",
-                               "-idirafter" + (toolchain_.own_headers / "fallback").string(), "-include",
-                               toolchain_.own_headers / "prelude.cuh"};
-        // Both halves must give a file's static kernels and variables the same names.
-        const Words identity = {"-fuse-cuid=none", "-Xclang", "-cuid=" + std::to_string(input)};
-        return target + version + headers + identity;
-    }
-
-    Step compile_host_half(std::size_t input) {
-        const Language language = options_.inputs[input].language;
-        if (language == Language::linker_input) {
-            return {};
-        }
-        Words flags = source_flags(input, "host") + options_.host_flags;
-        if (language == Language::cuda) {
-            const Inputs all = cuda_inputs();
-            const auto image = static_cast<std::uint32_t>(std::ranges::find(all, input) - all.begin());
-            flags =
-                flags + Words{"-Xclang", "-fcuda-include-gpubinary", "-Xclang",
-                              write_scratch(scratch_.file(input, "placeholder"), image_placeholder(image))};
-        }
-        return options_.checked ? compile_with_call_sites(input, flags)
-                                : clang(flags + Words{"-o", scratch_.file(input, "o")});
-    }
-
-    Step compile_with_call_sites(std::size_t input, const Words& flags) {
-        const Path bitcode = scratch_.file(input, "host.bc");
-        Step step = clang(Words{"-gline-tables-only"} + flags + unoptimised_bitcode + Words{"-o", bitcode});
-        if (!step.succeeded) {
-            return step;
-        }
-        mark_call_sites(bitcode, system_folders());
-        const Step rest = clang(options_.host_flags + Words{"-c", bitcode, "-o", scratch_.file(input, "o")});
-        return {rest.succeeded, step.diagnostics + rest.diagnostics};
+        return content_hash(options_.relocatable ? recipe : "");
     }
 
     std::vector<Path> system_folders() const {
@@ -222,21 +91,92 @@ private:
                 "/usr/bin"};
     }
 
-    Step compile_device_half(std::size_t input) {
-        if (options_.inputs[input].language != Language::cuda) {
-            return {};
+    Words source_flags(std::size_t input, const std::string& half) const {
+        const auto& [file, language] = options_.inputs[input];
+        Words flags = options_.preprocessor_flags + Words{"-isystem", toolchain_.cuda_headers} +
+                      Words{"-isystem", toolchain_.cuda_headers / "cccl"} +
+                      Words{"-MMD", "-MTprogram", "-MF", workshop_.file(input, half + ".d")};
+        if (language != Language::c) {
+            // nvcc accepts what these warnings are about.
+            flags = flags + Words{"-std=" + options_.standard, "-Wno-error=c++11-narrowing", "-Wno-register",
+                                  "-Wno-vla-cxx-extension", "-Wno-reserved-user-defined-literal"};
         }
+        if (options_.has_stream_per_thread) {
+            flags = flags + Words{"-DCUDA_API_PER_THREAD_DEFAULT_STREAM", "-Xclang",
+                                  "-fgpu-default-stream=per-thread"};
+        }
+        return (language == Language::cuda ? cuda_flags(input, half)
+                                           : Words{language == Language::c ? "-xc" : "-xc++"}) +
+               flags + unoptimised_bitcode + Words{"-c", file, "-o", workshop_.file(input, half + ".bc")};
+    }
+
+    Words cuda_flags(std::size_t input, const std::string& half) const {
+        const Words target = {"-xcuda", "--cuda-" + half + "-only", "--cuda-gpu-arch=sm_75",
+                              options_.relocatable ? "-fgpu-rdc" : "-fno-gpu-rdc"};
+        // 12.5 is the newest CUDA that clang 19 knows. It decides which launch calls clang emits.
+        const Words version = {"-Xclang", "-target-sdk-version=12.5", "--cuda-feature=+ptx85",
+                               "-Wno-unknown-cuda-version"};
+        const Words headers = {"-nocudainc", "-nocudalib",
+                               "-idirafter" + (toolchain_.own_headers / "fallback").string(), "-include",
+                               toolchain_.own_headers / "prelude.cuh"};
+        // Both halves must give a file's static kernels and variables the same names.
+        const Words identity = {"-fuse-cuid=none", "-Xclang", "-cuid=" + unit_name(input)};
+        return target + version + headers + identity;
+    }
+
+    Step compile(std::size_t input) {
+        Words flags = source_flags(input, "host") + host_flags();
+        if (options_.inputs[input].language != Language::cuda) {
+            const Step host = clang(flags);
+            return host.succeeded ? make_object(input, "", host.diagnostics) : host;
+        }
+        auto device_half = std::async(std::launch::async, &Build::compile_device_half, this, input);
+        // Without a file to embed, clang would register no kernels.
+        const Path placeholder = Workshop::write(workshop_.file(input, "placeholder"), "image");
+        const Step host = clang(flags + Words{"-Xclang", "-fcuda-include-gpubinary", "-Xclang", placeholder});
+        const Step device = device_half.get();
+        // Both halves parse the whole file, and would mostly say the same.
+        if (!host.succeeded || !device.succeeded) {
+            return host.succeeded ? device : host;
+        }
+        const std::string code =
+            read_file(workshop_.file(input, options_.relocatable ? "device.bc" : "so")).value();
+        return make_object(input,
+                           options_.relocatable ? embeddable_unit(unit_name(input), code) : image_of(code),
+                           host.diagnostics);
+    }
+
+    Step make_object(std::size_t input, const std::string& embedded, const std::string& warnings) {
+        const Path bitcode = workshop_.file(input, "host.bc");
+        const std::string refusals = finish_host_half(
+            {.bitcode = bitcode,
+             .embedded = embedded,
+             .hook = hook_of(unit_name(input)),
+             .served_functions = toolchain_.served_functions,
+             .system_folders = system_folders(),
+             .checked = options_.checked,
+             .keeps_lines = std::ranges::any_of(
+                 options_.host_flags, [](const std::string& flag) { return flag.starts_with("-g"); })});
+        const Step step = refusals.empty()
+                              ? clang(host_flags() + Words{"-c", bitcode, "-o", object_of(input)})
+                              : Step{false, refusals};
+        return {step.succeeded, warnings + step.diagnostics};
+    }
+
+    Step compile_device_half(std::size_t input) {
         // A mistake should fault, or loop for ever, as it does on a GPU, and not be optimised away.
         const Words forgiving = {"-fno-strict-aliasing", "-fno-delete-null-pointer-checks",
                                  "-fno-finite-loops", "-fno-strict-return"};
-        Step step = clang(source_flags(input, "device") + forgiving + unoptimised_bitcode +
-                          Words{"-O2", "-gline-tables-only", "-o", scratch_.file(input, "bc")});
-        return step.succeeded && !options_.relocatable ? make_shared_object({input}) : step;
+        const Words openmp = options_.uses_openmp ? Words{"-D_OPENMP=202011"} : Words{};
+        Step step = clang(source_flags(input, "device") + forgiving + openmp + Words{"-O2"});
+        return step.succeeded && !options_.relocatable
+                   ? make_shared_object({workshop_.file(input, "device.bc")}, input)
+                   : step;
     }
 
-    Step make_shared_object(const Inputs& inputs) {
-        const Path object = scratch_.file(inputs.front(), "kernels.o");
-        const std::string refusals = retarget({.bitcode = files(inputs, "bc"),
+    Step make_shared_object(const std::vector<Path>& bitcode, std::size_t number) {
+        const Path object = workshop_.file(number, "kernels.o");
+        const std::string refusals = retarget({.bitcode = bitcode,
                                                .kernel_library = toolchain_.kernel_library,
                                                .system_folders = system_folders(),
                                                .object = object,
@@ -248,55 +188,118 @@ private:
         // leave unmapped addresses around the variables, so that a stray index faults.
         return clang({"-shared", "-nostdlib", "-s", "-Wl,-Bsymbolic,-z,noexecstack,-z,noseparate-code",
                       "-Wl,-Tdata=0x20000000,--section-start=" + std::string(end_section) + "=0x70000000",
-                      object, "-lgcc", "-o", scratch_.file(inputs.front(), "so")});
+                      object, "-lgcc", "-o", workshop_.file(number, "so")});
     }
 
-    Step link() {
-        Words flags = {"--driver-mode=g++", "-o", options_.output};
-        if (options_.checked) {
-            flags.push_back(std::string("-Wl,--export-dynamic-symbol=") + call_site_symbol);
-        }
-        if (const Inputs inputs = cuda_inputs(); !inputs.empty()) {
-            const std::string source =
-                options_.relocatable
-                    ? relocatable_registration_source(scratch_.file(inputs.front(), "so"), files(inputs, "o"))
-                    : registration_source(files(inputs, "so"));
-            flags = flags + Words{"-x", "c",    write_scratch(scratch_.file(0, "registration.c"), source),
-                                  "-x", "none", registration_linker_flag};
-        }
-        for (std::size_t input = 0; input < options_.inputs.size(); ++input) {
-            const auto& [file, language] = options_.inputs[input];
-            flags.push_back(language == Language::linker_input ? file : scratch_.file(input, "o"));
-        }
-        return clang(flags + options_.linker_flags +
-                     Words{"-L", toolchain_.cuda_libraries, "-l:libcudart.so.13", "-pthread"});
-    }
-
-    void write_depfile() const {
-        if (!options_.depfile) {
-            return;
-        }
-        std::string rule;
-        for (const char letter : options_.output.string()) {
-            rule += letter == ' ' ? "\\ " : std::string(1, letter);
-        }
-        rule += ':';
-        for (std::size_t input = 0; input < options_.inputs.size(); ++input) {
-            for (const char* kind : {"host.d", "device.d"}) {
-                if (const auto part = read_file(scratch_.file(input, kind))) {
-                    const std::size_t start = part->find(':') + 1;
-                    rule += " \\\n" + part->substr(start, part->find_last_not_of('\n') + 1 - start);
+    /// Those that -L and -l name.
+    std::vector<Path> static_libraries() const {
+        std::vector<Path> found;
+        for (const std::string& library : options_.linker_flags) {
+            for (const std::string& folder : options_.linker_flags) {
+                if (library.starts_with("-l") && folder.starts_with("-L")) {
+                    found.push_back(Path(folder.substr(2)) / ("lib" + library.substr(2) + ".a"));
                 }
             }
         }
-        write_scratch(*options_.depfile, rule + '\n');
+        std::erase_if(found, [](const Path& file) {
+            std::error_code error;
+            return !is_regular_file(file, error);
+        });
+        return found;
+    }
+
+    Step link_device_code(const Units& units, const Path& object) {
+        std::vector<Path> bitcode;
+        for (const auto& [name, content] : units) {
+            bitcode.push_back(Workshop::write(workshop_.file(whole_, name + ".bc"), content));
+        }
+        std::string source;
+        if (!units.empty()) {
+            if (Step step = make_shared_object(bitcode, whole_); !step.succeeded) {
+                return step;
+            }
+            source = device_link_source(image_of(read_file(workshop_.file(whole_, "so")).value()), units);
+        }
+        return clang({"-fPIC", "-c", Workshop::write(workshop_.file(whole_, "c"), source), "-o", object});
+    }
+
+    Step combine() {
+        if (options_.product == Product::objects) {
+            return {};
+        }
+        Words objects;
+        for (std::size_t input = 0; input < whole_; ++input) {
+            objects.push_back(object_of(input));
+        }
+        if (options_.product == Product::archive) {
+            std::filesystem::remove(output());
+            return workshop_.run(find_program("ar").value_or("/usr/bin/ar"),
+                                 Words{"qcs", output()} + objects);
+        }
+        std::vector<Path> searched = static_libraries();
+        std::ranges::copy_if(objects, std::back_inserter(searched), [](const std::string& file) {
+            return file.ends_with(".o") || file.ends_with(".a");
+        });
+        const Units units = unlinked_units(searched);
+        if (options_.product == Product::device_link) {
+            return link_device_code(units, output());
+        }
+        if (!units.empty()) {
+            objects.push_back(workshop_.file(whole_, "o"));
+            if (Step step = link_device_code(units, objects.back()); !step.succeeded) {
+                return step;
+            }
+        }
+        return link(objects);
+    }
+
+    Step link(const Words& objects) {
+        Words flags = {"--driver-mode=g++", "-o", output(), "-L", toolchain_.own_libraries};
+        if (options_.checked) {
+            flags.push_back(std::string("-Wl,--export-dynamic-symbol=") + call_site_symbol);
+        }
+        // Warproom's cuBLAS needs Warproom's runtime, which the program meets only when it runs.
+        return clang(flags + host_flags() + objects + options_.linker_flags +
+                     Words{"-L", toolchain_.cuda_libraries, toolchain_.cuda_libraries / "libcudart.so.13",
+                           "-Wl,--allow-shlib-undefined,--enable-new-dtags", "-pthread"});
+    }
+
+    void write_depfiles() const {
+        std::map<Path, std::string> prerequisites; // by output
+        for (std::size_t input = 0; options_.wants_depfile && input < whole_; ++input) {
+            for (const char* kind : {"host.d", "device.d"}) {
+                if (const auto part = read_file(workshop_.file(input, kind))) {
+                    const std::size_t start = part->find(':') + 1;
+                    prerequisites[options_.output_of(options_.inputs[input])] +=
+                        " \\\n" + part->substr(start, part->find_last_not_of('\n') + 1 - start);
+                }
+            }
+        }
+        for (const auto& [made, list] : prerequisites) {
+            std::string target;
+            for (const char letter : made.string()) {
+                target += letter == ' ' ? "\\ " : std::string(1, letter);
+            }
+            Workshop::write(options_.depfile.value_or(Path(made).replace_extension(".d")),
+                            options_.depfile_target.value_or(target) + ":" + list + "\n" +
+                                (options_.wants_phony_targets ? phony_rules(list) : ""));
+        }
+    }
+
+    /// With a rule of its own, a header that has been removed does not stop Make.
+    static std::string phony_rules(const std::string& list) {
+        std::string rules;
+        std::istringstream words(list);
+        for (std::string word; words >> word;) {
+            rules += word == "\\" ? "" : word + (word.ends_with('\\') ? " " : ":\n");
+        }
+        return rules;
     }
 
     const Options& options_;
     const Toolchain& toolchain_;
-    DelayedEnd delayed_end_;
-    ScratchFolder scratch_;
-    std::counting_semaphore<> free_cores_{std::max(2U, std::thread::hardware_concurrency())};
+    std::size_t whole_; ///< the number after the inputs', for the files that they share
+    Workshop workshop_;
 };
 
 } // namespace

@@ -263,9 +263,11 @@ private:
             pass(call, {.kind = Kind::syncthreads});
         } else if (name == "ptx_exit") {
             pass(call, {.kind = Kind::leave});
-        } else if (starts_with_any(name, {"nvvm_bar", "nvvm_shfl", "nvvm_vote", "nvvm_match", "ptx_bar",
-                                          "ptx_shfl", "ptx_vote", "ptx_redux", "ptx_trap", "kernel_print",
-                                          "kernel_allocate", "kernel_release", "kernel_fail_assertion"})) {
+        } else if (starts_with_any(name,
+                                   {"nvvm_bar", "nvvm_shfl", "nvvm_vote", "nvvm_match", "ptx_bar", "ptx_shfl",
+                                    "ptx_vote", "ptx_redux", "ptx_trap", "kernel_print", "kernel_allocate",
+                                    "kernel_release", "kernel_fail_assertion", "kernel_fetch",
+                                    "kernel_sample", "kernel_gather", "kernel_use_surface"})) {
             pass(call, {.kind = Kind::call});
         }
     }

@@ -283,18 +283,6 @@ private:
 } // namespace
 
 void lower_inline_ptx(DeviceCode& code, llvm::CallBase& call) {
-    const llvm::StringRef text = llvm::cast<llvm::InlineAsm>(call.getCalledOperand())->getAsmString();
-    if (text.starts_with("tex.") || text.starts_with("tld4.") || text.starts_with("suld.") ||
-        text.starts_with("sust.")) {
-        code.refuse(call,
-                    "the CPU device does not support textures or surfaces. Read the array through a pointer");
-        return;
-    }
-    if (text.contains("%envreg")) {
-        code.refuse(call, "the CPU device does not support synchronising a whole grid. End the kernel there, "
-                          "and launch another");
-        return;
-    }
     try {
         Translation(code, call).run();
     } catch (const UnsupportedPtx& error) {

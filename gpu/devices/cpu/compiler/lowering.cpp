@@ -126,8 +126,9 @@ void lower_call(DeviceCode& code, llvm::CallBase& call) {
         llvm::IRBuilder<> builder(&call);
         replace(call, code.call(builder, "ptx_trap"));
     } else if (!callee->isIntrinsic() && code.library_function(callee->getName()) == nullptr) {
-        const llvm::StringRef name = callee->getName();
-        code.refuse(call, name.starts_with("cuda") || name.starts_with("__")
+        llvm::StringRef name = callee->getName();
+        const bool is_lacked = name.consume_front("__warproom_lacks_");
+        code.refuse(call, is_lacked || name.starts_with("cuda") || name.starts_with("__")
                               ? "the CPU device does not support " + llvm::demangle(name) + " in device code"
                               : "the device function " + llvm::demangle(name) +
                                     " is not defined. If another file defines it, compile with -rdc=true");

@@ -1,22 +1,26 @@
 #pragma once
 
-// clang embeds a file in each host half as its image. So that the host half need not wait for the device
-// half, that file only holds a number, and the linker sends the registration calls through code that swaps in
-// the real image.
+// A host object embeds its kernels as an image, and registers that when the program starts. With -rdc it
+// embeds them unfinished, as a unit, and calls a hook instead. The device link makes one image of all the
+// units, and defines their hooks.
 
-#include "gpu/devices/cpu/compiler/options.hpp"
+#include "core/home/files.hpp"
+
+#include <map>
+#include <vector>
 
 namespace warproom::gpu::cpu {
 
-/// What a host half embeds in place of the image with this number.
-std::string image_placeholder(std::uint32_t number);
+/// Each unit's bitcode, by its name, which is a `content_hash`.
+using Units = std::map<std::string, std::string>;
 
-/// C source that holds the images, made of these shared objects, and registers them.
-std::string registration_source(const std::vector<Path>& shared_objects);
+std::string image_of(const std::string& shared_object);
+std::string embeddable_unit(const std::string& name, const std::string& bitcode);
+std::string hook_of(const std::string& unit);
 
-/// The same for -rdc, where all the host objects share one image.
-std::string relocatable_registration_source(const Path& shared_object, const std::vector<Path>& host_objects);
-
-inline constexpr const char* registration_linker_flag = "-Wl,--wrap=__cudaRegisterFatBinary";
+/// Those in these objects and archives, but for the ones whose device link is among them too.
+Units unlinked_units(const std::vector<Path>& files);
+/// C source that holds the image of these units, and defines their hooks.
+std::string device_link_source(const std::string& image, const Units& units);
 
 } // namespace warproom::gpu::cpu

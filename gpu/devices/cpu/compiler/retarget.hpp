@@ -21,7 +21,17 @@ struct RetargetJob {
 /// what the CPU device cannot do, one diagnostic a line; then it writes no object.
 std::string retarget(const RetargetJob& job);
 
-/// Rewrites a host half's bitcode so that libcudart can tell from which line it is called.
-void mark_call_sites(const Path& bitcode, const std::vector<Path>& system_folders);
+struct HostJob {
+    Path bitcode;         ///< clang's host half, not yet optimised, with line numbers
+    std::string embedded; ///< its image, or with -rdc its unit: see registration.hpp
+    std::string hook;
+    Path served_functions; ///< lists those of cuBLAS and the like that the CPU device has
+    std::vector<Path> system_folders;
+    bool checked = false;
+    bool keeps_lines = false;
+};
+
+/// Rewrites the bitcode into what is to be compiled. Returns what the CPU device cannot do, as above.
+std::string finish_host_half(const HostJob& job);
 
 } // namespace warproom::gpu::cpu

@@ -87,8 +87,11 @@ void find_toolkit(Toolchain& toolchain) {
 
 Toolchain find_toolchain() {
     const Path own = library_folder() / "cpu";
-    Toolchain toolchain{
-        .clang = find_clang(), .own_headers = own / "include", .kernel_library = own / "kernel-library.bc"};
+    Toolchain toolchain{.clang = find_clang(),
+                        .own_headers = own / "include",
+                        .own_libraries = library_folder(),
+                        .kernel_library = own / "kernel-library.bc",
+                        .served_functions = own / "library-functions.txt"};
     find_toolkit(toolchain);
     if (!is_there(toolchain.kernel_library)) {
         throw Failure(Cause::not_found,

@@ -10,7 +10,9 @@ struct Toolchain {
     Path cuda_headers;
     Path cuda_libraries;
     Path own_headers;
+    Path own_libraries; ///< the stand-ins for cuBLAS and the like
     Path kernel_library;
+    Path served_functions;
 };
 
 /// Throws Failure (not_found), which says what to install.

@@ -158,6 +158,51 @@ private slots:
         QCOMPARE(read_int(heap_start), cores);
     }
 
+    void blocks_that_wait_for_each_other_take_turns() {
+        KernelFacts facts;
+        std::int32_t per_core = 0;
+        QCOMPARE(device_->find_kernel(facts, KernelId{1}, module, "meet"), cudaSuccess);
+        QCOMPARE(device_->occupancy(per_core, KernelId{1}, 300, 0), cudaSuccess);
+        QVERIFY(per_core >= 1 && per_core <= 3);
+        const auto meet = [&](std::uint32_t blocks, Address counter) {
+            return device_->launch_with({.is_cooperative = true}, KernelId{1}, shape(blocks, 1),
+                                        default_stream, packed(counter));
+        };
+        QCOMPARE(meet(1 << 20, heap_start), cudaErrorCooperativeLaunchTooLarge);
+        QCOMPARE(meet(64, heap_start), cudaSuccess);
+        QCOMPARE(meet(3, heap_start + 4), cudaSuccess);
+        QCOMPARE(read_int(heap_start), 64);
+        QCOMPARE(read_int(heap_start + 4), 3);
+        // Nobody sets this flag, so the device closes while they take turns.
+        QCOMPARE(launch("wait_for_flag", shape(8, 4), packed(heap_start + 8)), cudaSuccess);
+        device_.reset();
+    }
+
+    void refuses_bad_arrays_and_textures() {
+        constexpr ArrayId array{1};
+        constexpr ElementFormat integers{ElementFormat::Kind::signed_integer, 4, 1};
+        std::uint64_t texture = 0;
+        QCOMPARE(device_->create_array(array, {{integers.kind, 3, 1}, 4}), cudaErrorInvalidChannelDescriptor);
+        QCOMPARE(device_->create_array(array, {integers, 4, 0, 4}), cudaErrorInvalidValue);
+        QCOMPARE(device_->create_array(array, {integers, 16384, 16384, 16384}), cudaErrorMemoryAllocation);
+        QCOMPARE(device_->create_array(array, {integers, 4, 2}), cudaSuccess);
+        const auto copy = [&](const BoxPlace& from, std::uint64_t corner_row) {
+            return device_->copy_box({.array = array, .corner = {0, corner_row, 0}}, from, {16, 2},
+                                     default_stream);
+        };
+        QCOMPARE(copy({heap_start, 16}, 0), cudaSuccess);
+        QCOMPARE(copy({heap_start, 16}, 1), cudaErrorInvalidValue);
+        QCOMPARE(copy({heap_start, 16}, UINT64_MAX), cudaErrorInvalidValue);
+        QCOMPARE(copy({heap_start, heap_page}, 0), cudaErrorInvalidValue);
+        QCOMPARE(copy({heap_start, UINT64_MAX}, 0), cudaErrorInvalidValue);
+        QCOMPARE(device_->create_texture(texture, {array}, {.interpolates = true}),
+                 cudaErrorInvalidFilterSetting);
+        QCOMPARE(device_->create_texture(texture, {{}, heap_start, integers, heap_page}, {}),
+                 cudaErrorInvalidValue);
+        QCOMPARE(device_->destroy_array(array), cudaSuccess);
+        QCOMPARE(device_->create_surface(texture, array), cudaErrorInvalidResourceHandle);
+    }
+
     void events_span_the_work_between_them() {
         constexpr EventId start{1};
         constexpr EventId end{2};
@@ -221,6 +266,7 @@ private slots:
         row("overflow_stack", cudaErrorIllegalAddress, "overflowed its stack");
         row("jump_wildly", cudaErrorIllegalAddress, "0x200000000000");
         row("print_bad_string", cudaErrorIllegalAddress, "0x200004000000");
+        row("use_no_texture", cudaErrorIllegalAddress, "never created");
         row("free_twice", cudaErrorIllegalAddress, "free already");
         row("deadlock", cudaErrorLaunchFailure, "deadlock");
     }

@@ -43,28 +43,21 @@ private slots:
                  result.errors.c_str());
     }
 
-    void links_several_files_data() {
-        QTest::addColumn<bool>("relocatable");
-        QTest::newRow("separately") << false;
-        QTest::newRow("with -rdc") << true;
-    }
-
     void links_several_files() {
-        QFETCH(bool, relocatable);
         const Path folder = programs / "several_files";
         const Path program = lab_.folder() / "several files";
         const Path depfile = lab_.folder() / "depfile";
-        Words arguments = {folder / "plain.c",
-                           folder / "main.cu",
-                           folder / "host.cpp",
-                           folder / "other.cu",
-                           "-o",
-                           program,
-                           "--depfile",
-                           depfile};
-        if (relocatable) {
-            arguments.insert(arguments.end(), {"-rdc=true", "-D", "RELOCATABLE"});
-        }
+        const Words arguments = {folder / "plain.c",
+                                 folder / "main.cu",
+                                 folder / "host.cpp",
+                                 folder / "other.cu",
+                                 "-o",
+                                 program,
+                                 "--depfile",
+                                 depfile,
+                                 "-rdc=true",
+                                 "-D",
+                                 "RELOCATABLE"};
         const Captured compiled = compile(arguments);
         QVERIFY2(compiled.status.succeeded(), compiled.errors.c_str());
         QCOMPARE(compiled.errors, "");
@@ -73,6 +66,25 @@ private slots:
                      mentions(rule, "check.cuh"),
                  rule.c_str());
         verify_output(run({program}), folder / "main.out");
+    }
+
+    void builds_as_makefiles_do() {
+        const Path make = find_program("make").value_or("");
+        if (make.empty()) {
+            QSKIP("make is not installed");
+        }
+        const Path sources = programs / "several_files";
+        const Path folder = make_private_folder(lab_.folder() / "made");
+        const Captured made =
+            run_and_capture({.program = make,
+                             .arguments = {"-C", folder, "-f", sources / "Makefile", "NVCC=" COMPILER,
+                                           "CUDA_LIBRARIES=" RUNTIME_FOLDER}});
+        QVERIFY2(made.status.succeeded(), made.errors.c_str());
+        const std::string rules = read_file(folder / "main.d").value();
+        QVERIFY2(rules.starts_with("main.o:") && mentions(rules, "parts.h:\n"), rules.c_str());
+        for (const char* program : {"from_objects", "from_archive", "from_device_link"}) {
+            verify_output(run({folder / program}), sources / "main.out");
+        }
     }
 
     void refuses_by_name_and_line() {
@@ -93,12 +105,22 @@ private slots:
 
     void says_each_error_once() {
         const Path source = lab_.folder() / "wrong.cu";
-        write_file(source, "__global__ void kernel() { missing(); }\n__device__ __managed__ int total;\n");
+        write_file(source, "__global__ void kernel() { missing(); }\n");
         const Captured result = compile({source, "-o", lab_.folder() / "wrong"});
         QCOMPARE(result.status.code, 1);
         const QString errors = QString::fromStdString(result.errors);
         QCOMPARE(errors.count("wrong.cu:1:28: error"), 1);
-        QVERIFY2(errors.contains("does not support __managed__"), result.errors.c_str());
+    }
+
+    void refuses_host_code_by_name() {
+        const Path source = lab_.folder() / "host.cu";
+        write_file(source, "extern \"C\" int cufftPlan1d();\n__managed__ int total;\nint* place = &total;\n"
+                           "int main() { return cufftPlan1d(); }\n");
+        const Captured result = compile({source, "-o", lab_.folder() / "host"});
+        QCOMPARE(result.status.code, 1);
+        QVERIFY2(mentions(result.errors, "host.cu:4: error: the CPU device does not support cufftPlan1d") &&
+                     mentions(result.errors, "__managed__ variable total"),
+                 result.errors.c_str());
     }
 
     void explains_wrong_usage() {
@@ -107,6 +129,8 @@ private slots:
             {{}, "nothing to compile"},
             {{"absent.cu"}, "no file 'absent.cu'"},
             {{source, "--fast"}, "no flag '--fast'"},
+            {{source, "-rdc=maybe"}, "false or true"},
+            {{"-c", source, source, "-o", "one.o"}, "several sources"},
             {{source, "-I"}, "needs a value"},
             {{source, "-o", source}, "would overwrite"}};
         for (const auto& [arguments, words] : cases) {
@@ -119,10 +143,10 @@ private slots:
     void says_what_to_install() {
         const Words arguments = {programs / "faults.cu", "-o", lab_.folder() / "unmade"};
         const Captured no_toolkit = compile(arguments, {{"CUDA_HOME", lab_.folder()}});
-        QCOMPARE(no_toolkit.status.code, 1);
+        QCOMPARE(no_toolkit.status.code, 125);
         QVERIFY2(mentions(no_toolkit.errors, "cuda-toolkit-13"), no_toolkit.errors.c_str());
         const Captured no_clang = compile(arguments, {{"WARPROOM_CLANG", lab_.folder() / "clang"}});
-        QCOMPARE(no_clang.status.code, 1);
+        QCOMPARE(no_clang.status.code, 125);
         QVERIFY2(mentions(no_clang.errors, "apt install clang-19"), no_clang.errors.c_str());
     }
 

@@ -65,6 +65,7 @@ MISTAKE(
         free(once);
         free(once);
     })
+MISTAKE(use_no_texture, if (is_culprit) { *memory = tex1Dfetch<int>(large, 0); })
 MISTAKE(deadlock, if (is_culprit) { __syncwarp(); } __syncthreads();)
 
 } // extern "C"

@@ -18,7 +18,7 @@ __global__ void greedy(int* out) { // refused: 80000 bytes of __shared__ variabl
 
 __global__ void unsupported(float* out, cudaTextureObject_t texture) {
     count_event();
-    out[0] = tex2D<float>(texture, 1, 2);        // refused: textures
+    out[0] = tex2DLod<float>(texture, 1, 2, 0);  // refused: tex2DLod
     out[1] = __pm0();                            // refused: intrinsic llvm.nvvm.read.ptx.sreg.pm0
     out[2] = defined_nowhere(1);                 // refused: defined_nowhere(int) is not defined
     asm("mov.u32 %0, %%gridid;" : "=f"(out[3])); // refused: %gridid

@@ -14,7 +14,14 @@
 #define __nvvm_atom_sys_max_gen_ull __nvvm_atom_max_gen_ull
 #define __nvvm_atom_sys_min_gen_ull __nvvm_atom_min_gen_ull
 
+// textures.cuh stands for these.
+#define __CLANG_CUDA_TEXTURE_INTRINSICS_H__
+#define __TEXTURE_INDIRECT_FUNCTIONS_H__
+#define __SURFACE_INDIRECT_FUNCTIONS_H__
+
 #include <__clang_cuda_runtime_wrapper.h>
+
+#include "textures.cuh"
 
 // nvcc includes these in every program, and many rely on it.
 #include <math.h>
@@ -39,9 +46,13 @@ WARPROOM_HOST_MIN_MAX_FOR(long, unsigned long)
 WARPROOM_HOST_MIN_MAX_FOR(long long, unsigned long long)
 WARPROOM_HOST_MIN_MAX_FOR(float, double)
 
-// clang would ignore it, and host and device would each have a variable of their own.
+// clang would ignore it. To the device it is an ordinary variable; host_half.cpp knows it by its section.
 #undef __managed__
-#define __managed__ _Pragma("GCC error \"the CPU device does not support __managed__ variables\"")
+#ifdef __CUDA_ARCH__
+#define __managed__ __device__
+#else
+#define __managed__ __device__ __attribute__((section(".warproom_managed")))
+#endif
 
 // clang declares these and does not define them.
 static __device__ inline double nan(const char*) {

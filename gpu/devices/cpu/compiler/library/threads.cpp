@@ -171,6 +171,8 @@ SPECIAL_REGISTER(lanemask_ge, ~0U << lane())
 SPECIAL_REGISTER(lanemask_gt, ~1U << lane())
 SPECIAL_REGISTER(dynamic_smem_size, context().dynamic_shared_bytes)
 SPECIAL_REGISTER(total_smem_size, context().total_shared_bytes)
+SPECIAL_REGISTER(envreg1, static_cast<U32>(reinterpret_cast<U64>(context().grid) >> 32))
+SPECIAL_REGISTER(envreg2, static_cast<U32>(reinterpret_cast<U64>(context().grid)))
 SPECIAL_REGISTER(clock, static_cast<U32>(context().services.nanoseconds()))
 // clang-format on
 
