@@ -6,12 +6,15 @@ warproom_library(cli_words PUBLIC warproom_protocol)
 warproom_find_sources()
 warproom_program(warproom
   SOURCES ${sources}
-  PRIVATE warproom_formats warproom_lab_access warproom_terminal CLI11::CLI11 Threads::Threads)
+  PRIVATE warproom_formats warproom_job_client warproom_lab_access warproom_shell_variables warproom_terminal
+          CLI11::CLI11 Threads::Threads)
 if(WARPROOM_WITH_CUDA)
   set_source_files_properties(compile/compile.cpp PROPERTIES
     COMPILE_DEFINITIONS WARPROOM_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")
 endif()
 
-foreach(file bashrc cpu/nvcc)
-  configure_file(shell/${file} ${WARPROOM_SHARE_DIR}/shell/${file} COPYONLY)
+add_dependencies(warproom warproom-shell)
+configure_file(shell/bashrc ${WARPROOM_SHARE_DIR}/shell/bashrc COPYONLY)
+foreach(tool compute-sanitizer ncu nsys nvidia-smi)
+  configure_file(shell/tool ${WARPROOM_SHARE_DIR}/shell/bin/${tool} COPYONLY)
 endforeach()

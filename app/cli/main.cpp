@@ -2,6 +2,7 @@
 #include "app/cli/compile/compile.hpp"
 #include "app/cli/exit_status.hpp"
 #include "app/cli/launch/commands.hpp"
+#include "app/cli/shell/stand_in.hpp"
 #include "app/lab_access/supervisor.hpp"
 #include "app/terminal/output.hpp"
 #include "core/home/installation.hpp"
@@ -53,8 +54,8 @@ int carry_out(const std::string& command, char** argv) {
     if (command == "compile-on-node") {
         return compile_on_node({arguments.begin() + 1, arguments.end()});
     }
-    if (command == "cpu-nvcc") {
-        return stand_in_for_nvcc({arguments.begin() + 1, arguments.end()});
+    if (command == "stand-in") {
+        return stand_in({arguments.begin() + 1, arguments.end()});
     }
     if (command == supervisor_command) {
         return supervise_embedded_lab();

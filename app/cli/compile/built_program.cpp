@@ -80,25 +80,27 @@ BuiltProgram inspect_built_program(const Path& file) {
         throw Failure(Cause::bad_input, file.string() + " is neither a source file (.cu) nor a program that "
                                                         "may be executed. Check its name and permissions.");
     }
-    const std::string remedy = " Build it again inside 'warproom shell', or with 'nvcc -cudart shared' (in "
-                               "CMake, link CUDA::cudart), or give its source to 'warproom run'.";
     ElfFile elf(file);
     const std::vector<std::string> needed = elf.dynamic(DT_NEEDED);
-    const auto runtime = std::ranges::find_if(
-        needed, [](const std::string& name) { return name.starts_with("libcudart.so"); });
-    if (runtime == needed.end() && elf.has_section(".nvFatBinSegment")) {
-        throw Failure(Cause::bad_input, file.string() +
-                                            " has the CUDA runtime linked statically, so its calls "
-                                            "cannot be forwarded." +
-                                            remedy);
+    const auto find_needed = [&](std::initializer_list<std::string_view> libraries) {
+        return std::ranges::find_if(needed, [&](const std::string& name) {
+            return std::ranges::any_of(libraries,
+                                       [&](std::string_view start) { return name.starts_with(start); });
+        });
+    };
+    const auto runtime = find_needed({"libcudart.so"});
+    const auto other = find_needed({"libcusparse", "libcusolver", "libcudnn", "libnpp", "libnvrtc"});
+    BuiltProgram built{.links_runtime = runtime != needed.end(),
+                       .has_rpath = !elf.dynamic(DT_RPATH).empty() && elf.dynamic(DT_RUNPATH).empty()};
+    if (!built.links_runtime && elf.has_section(".nvFatBinSegment")) {
+        built.obstacle = "has the CUDA runtime linked statically, so its calls cannot be forwarded.";
+    } else if (built.links_runtime && *runtime != forwarded_runtime) {
+        built.obstacle = "was built with another CUDA version: it needs " + *runtime +
+                         ", and Warproom forwards " + std::string(forwarded_runtime) + ".";
+    } else if (other != needed.end()) {
+        built.unforwarded_library = *other;
     }
-    if (runtime != needed.end() && *runtime != forwarded_runtime) {
-        throw Failure(Cause::bad_input, file.string() + " was built with another CUDA version: it needs " +
-                                            *runtime + ", and Warproom forwards " +
-                                            std::string(forwarded_runtime) + "." + remedy);
-    }
-    return {.links_runtime = runtime != needed.end(),
-            .has_rpath = !elf.dynamic(DT_RPATH).empty() && elf.dynamic(DT_RUNPATH).empty()};
+    return built;
 }
 
 } // namespace warproom::cli

@@ -9,10 +9,11 @@ inline constexpr std::string_view forwarded_runtime = "libcudart.so.13";
 struct BuiltProgram {
     bool links_runtime = false;
     bool has_rpath = false;
+    std::optional<std::string> obstacle; ///< why its CUDA calls cannot be forwarded, to follow its name
+    std::optional<std::string> unforwarded_library;
 };
 
-/// Throws Failure (bad_input), saying how to rebuild it, for a program whose CUDA calls cannot be forwarded.
-/// Scripts, and programs that do not use CUDA, pass.
+/// Throws Failure (bad_input) if it cannot be executed. Scripts, and programs without CUDA, have no obstacle.
 BuiltProgram inspect_built_program(const Path& file);
 
 } // namespace warproom::cli

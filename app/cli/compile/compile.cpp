@@ -1,6 +1,8 @@
 #include "app/cli/compile/compile.hpp"
 
 #include "app/cli/compile/program_cache.hpp"
+#include "app/cli/shell/build_commands.hpp"
+#include "app/shell_hook/variables.hpp"
 #include "app/terminal/output.hpp"
 #include "core/home/content_hash.hpp"
 #include "core/home/installation.hpp"
@@ -28,7 +30,7 @@ Path require_nvcc() {
 Arguments cpu_flags(const std::vector<CompilerFlag>& flags) {
     Arguments words;
     for (const CompilerFlag& flag : flags) {
-        if (flag.use == CompilerFlag::Use::everywhere && flag.spelled() != "-lcudart") {
+        if (flag.use != CompilerFlag::Use::chosen_by_run && flag.spelled() != "-lcudart") {
             words.push_back(flag.spelled());
         }
     }
@@ -130,6 +132,7 @@ public:
         if (build.checked) {
             flags_.emplace_back(on_cpu_ ? "--check" : "-lineinfo");
         }
+        flags_ = link_shared(std::move(flags_));
         add_implied_libraries(build.sources, flags_);
     }
 
@@ -179,10 +182,12 @@ public:
         const Path depfile = draft / "program.d";
         std::set<Path> inputs;
         for (const Arguments& step : steps(program, depfile)) {
-            Command command{.program = compiler_,
-                            .arguments = step,
-                            .input = Redirect::null(),
-                            .output = Redirect::to(STDERR_FILENO)};
+            Command command{
+                .program = compiler_,
+                .arguments = step,
+                .environment = {{shell_variable, {}}}, // a shell around us may have another device
+                .input = Redirect::null(),
+                .output = Redirect::to(STDERR_FILENO)};
             command.arguments.insert(command.arguments.end(), flags_.begin(), flags_.end());
             const Ending ending = Child(command).wait(interruptions);
             if (ending.interruption != 0 || !ending.status.succeeded()) {
@@ -213,31 +218,6 @@ private:
     Path compiler_;
     Arguments flags_;
 };
-
-/// The CPU compiler's arguments, or nothing if nvcc is asked for other than a whole program from sources.
-std::optional<Arguments> translate_for_cpu(Words words) {
-    std::vector<CompilerFlag> flags;
-    Arguments arguments;
-    std::string output = "a.out";
-    while (!words.empty()) {
-        if (auto named = words.take_option(words.peek().starts_with("--") ? "--output-file" : "-o")) {
-            output = std::move(*named);
-        } else if (auto flag = words.peek() == "-lib" ? std::nullopt : take_compiler_flag(words)) {
-            flags.push_back(std::move(*flag));
-        } else if (!words.peek().starts_with('-') && is_source(words.peek())) {
-            arguments.push_back(words.take());
-        } else {
-            return std::nullopt;
-        }
-    }
-    if (arguments.empty()) {
-        return std::nullopt;
-    }
-    const Arguments kept = cpu_flags(flags);
-    arguments.insert(arguments.end(), kept.begin(), kept.end());
-    arguments.insert(arguments.end(), {"-o", output});
-    return arguments;
-}
 
 } // namespace
 
@@ -295,9 +275,7 @@ std::optional<Path> find_nvcc() {
     const char* inherited = std::getenv("PATH");
     std::istringstream path(inherited != nullptr ? inherited : "");
     for (std::string folder; std::getline(path, folder, ':');) {
-        if (!folder.ends_with("/warproom/shell/cpu")) { // the stand-in of this or another installation
-            candidates.push_back(Path(folder) / "nvcc");
-        }
+        candidates.push_back(Path(folder) / "nvcc");
     }
 #ifdef WARPROOM_NVCC
     candidates.emplace_back(WARPROOM_NVCC);
@@ -310,31 +288,6 @@ std::optional<Path> find_nvcc() {
 
 Path bundled_headers_folder() {
     return shared_data_folder() / "include";
-}
-
-Path nvcc_stand_in_folder() {
-    return shared_data_folder() / "shell" / "cpu";
-}
-
-int stand_in_for_nvcc(const Arguments& arguments) {
-    auto words = translate_for_cpu(Words(arguments));
-    const Path compiler = words ? installed_program("warproom-cpu-compiler") : require_nvcc();
-    if (!words) {
-        words = arguments;
-        if (std::ranges::any_of(arguments, [](const std::string& word) { return word.ends_with(".cu"); })) {
-            say("This command goes to NVIDIA's nvcc, whose programs need a GPU, and this shell has only the "
-                "CPU "
-                "device. For that, build in one step with the usual flags: nvcc FILE.cu... -o PROGRAM");
-        }
-    }
-    words->insert(words->begin(), compiler);
-    std::vector<char*> pointers;
-    for (std::string& word : *words) {
-        pointers.push_back(word.data());
-    }
-    pointers.push_back(nullptr);
-    ::execv(compiler.c_str(), pointers.data());
-    throw system_failure(Cause::internal, "Could not start " + compiler.string());
 }
 
 } // namespace warproom::cli

@@ -34,9 +34,4 @@ std::optional<Path> find_nvcc();
 /// Holds <warproom/random.hpp>, which programs find without flags.
 Path bundled_headers_folder();
 
-/// Holds the `nvcc` that a shell uses when its programs run on the CPU device.
-Path nvcc_stand_in_folder();
-/// That `nvcc`: builds whole programs for the CPU device, and leaves all else to NVIDIA's.
-int stand_in_for_nvcc(const std::vector<std::string>& arguments);
-
 } // namespace warproom::cli

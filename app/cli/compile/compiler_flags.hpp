@@ -9,7 +9,6 @@ namespace warproom::cli {
 struct CompilerFlag {
     enum class Use {
         everywhere,
-        gpu_only,      ///< means nothing for the CPU device
         chosen_by_run, ///< architecture and runtime, which follow from the lab
     };
 

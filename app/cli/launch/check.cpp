@@ -13,41 +13,19 @@
 namespace warproom::cli {
 namespace {
 
-/// Where the run's processes leave their reports.
-class CheckFolder {
-public:
-    CheckFolder()
-        : path_(std::filesystem::absolute(std::filesystem::temp_directory_path()) / "warproom-XXXXXX") {
-        if (::mkdtemp(path_.data()) == nullptr) {
-            throw system_failure(Cause::internal, "Could not make the folder " + path_);
+/// On the server, relative to the program's folder.
+constexpr std::string_view server_check_folder = ".check";
+
+/// Adds a file that one of the run's processes has left in the folder for reports.
+void add_report(CheckReport& all, const Path& file, const std::string& content) {
+    if (!file.has_extension()) {
+        const auto report = wire::decode<CheckReport>(std::as_bytes(std::span(content)));
+        all.has_launched = all.has_launched || report.has_launched;
+        for (const Finding& finding : report.findings) {
+            add_finding(all.findings, finding);
         }
     }
-    CheckFolder(const CheckFolder&) = delete;
-    CheckFolder& operator=(const CheckFolder&) = delete;
-    ~CheckFolder() {
-        std::error_code ignored;
-        std::filesystem::remove_all(path_, ignored);
-    }
-
-    const std::string& path() const { return path_; }
-
-    CheckReport read() const {
-        CheckReport all;
-        for (const Path& file : std::filesystem::directory_iterator(path_)) {
-            if (const auto content = file.has_extension() ? std::nullopt : read_file(file)) {
-                const auto report = wire::decode<CheckReport>(std::as_bytes(std::span(*content)));
-                all.has_launched = all.has_launched || report.has_launched;
-                for (const Finding& finding : report.findings) {
-                    add_finding(all.findings, finding);
-                }
-            }
-        }
-        return all;
-    }
-
-private:
-    std::string path_;
-};
+}
 
 std::string paragraph(const std::string& text) {
     constexpr std::size_t width = 100;
@@ -91,33 +69,8 @@ std::string counted(std::size_t count, const std::string& one, const std::string
     return (count == 0 ? "no" : std::to_string(count)) + " " + (count == 1 ? one : many);
 }
 
-} // namespace
-
-api::BuildTarget find_checking_device(HubLink& hub) {
-    try {
-        api::BuildTarget target = hub.call(api::GetBuildTarget{.device = DevicePreference::cpu});
-        say("checking on the CPU device, which is slower and says nothing of a GPU's timings");
-        return target;
-    } catch (const Failure& failure) {
-        if (failure.cause() != Cause::no_device) {
-            throw;
-        }
-        // The hub's remedy for a device of the wrong kind, `--device auto`, would not help here.
-        std::string reason = failure.what();
-        if (const auto remedy = reason.find("Build and run with"); remedy != std::string::npos) {
-            reason.resize(remedy);
-            reason += "Ask your instructor for a pool that holds one, or run without --check.";
-        }
-        throw Failure(Cause::no_device, "--check needs the CPU device. " + reason);
-    }
-}
-
-int launch_checked(HubLink& hub, const Interruptions& interruptions, Launch what) {
-    const CheckFolder folder;
-    what.command.environment[check_folder_variable] = folder.path();
-    const int status = launch(hub, interruptions, what);
-
-    CheckReport report = folder.read();
+/// Returns the status to exit with.
+int explain(CheckReport report, int status) {
     for (Finding& finding : report.findings) {
         finding.is_advice = finding.is_advice || (finding.was_heeded && status == exit_success);
     }
@@ -142,6 +95,64 @@ int launch_checked(HubLink& hub, const Interruptions& interruptions, Launch what
             (advice == 0 ? "." : ", and has " + counted(advice, "piece", "pieces") + " of advice."));
     }
     return mistakes == 0 || was_cut_short ? status : exit_failure;
+}
+
+} // namespace
+
+bool has_checking_device(HubLink& hub) {
+    try {
+        hub.call(api::GetBuildTarget{.device = DevicePreference::cpu});
+        return true;
+    } catch (const Failure& failure) {
+        if (failure.cause() != Cause::no_device) {
+            throw;
+        }
+        return false;
+    }
+}
+
+int launch_checked(HubLink& hub, const Interruptions& interruptions, Launch what) {
+    const TemporaryFolder folder;
+    what.command.environment[check_folder_variable] = std::filesystem::absolute(folder.path());
+    const int status = launch(hub, interruptions, what);
+    CheckReport report;
+    for (const Path& file : std::filesystem::directory_iterator(folder.path())) {
+        add_report(report, file, read_file(file).value_or(""));
+    }
+    return explain(std::move(report), status);
+}
+
+int check_on_server(HubLink& hub, ServerRun what) {
+    std::optional<CheckReport> report;
+    what.launch.command.environment[check_folder_variable] = server_check_folder;
+    what.extra_files = {{Path(server_check_folder) / "empty.txt"}};
+    what.sift = [&](std::vector<job::File>& files) {
+        report.emplace();
+        std::erase_if(files, [&](const job::File& file) {
+            const bool is_report = Path(file.path).parent_path().filename() == server_check_folder;
+            if (is_report) {
+                add_report(*report, file.path, file.content);
+            }
+            return is_report;
+        });
+    };
+    const int status = run_on_server(hub, what);
+    return report ? explain(std::move(*report), status) : status;
+}
+
+int check_on_gpu(HubLink& hub, ServerRun what) {
+    say("checking with compute-sanitizer, on the GPU server");
+    Command& command = what.launch.command;
+    std::vector<std::string> checked = std::move(command.arguments);
+    if (!command.program.empty()) {
+        checked.insert(checked.begin(), command.program);
+    }
+    // Only the program's own output belongs on stdout.
+    command.program = "compute-sanitizer";
+    command.arguments = {"--error-exitcode=1", "--log-file=/dev/stderr", "--show-backtrace=device",
+                         "--print-limit=10"};
+    command.arguments.insert(command.arguments.end(), checked.begin(), checked.end());
+    return run_on_server(hub, what);
 }
 
 } // namespace warproom::cli

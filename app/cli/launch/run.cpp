@@ -15,13 +15,16 @@ namespace {
 
 constexpr const char* help = R"(Compile a CUDA program and run it on the lab's devices
 Usage: warproom run [OPTIONS] FILE.cu... [FLAGS] [-- ARGS]
-       warproom run [OPTIONS] PROGRAM [-- ARGS]
+       warproom run [OPTIONS] PROGRAM|SCRIPT.py [-- ARGS]
+       warproom run --on-server [OPTIONS] -c COMMAND
 
 Options:
   -h,--help                   Print this help message and exit
-  --check                     Explain the kernels' mistakes, on the CPU device; status 1 if any
+  --check                     Explain the kernels' mistakes; status 1 if any. Uses the CPU device,
+                              or with --device gpu, compute-sanitizer
   --device auto|gpu|cpu       Where to run; auto, the default, prefers a GPU
   --exclusive                 Wait to have the device alone, for true timings
+  --on-server                 Send this folder to the server, build and run there, bring back new files
   --time-limit SECONDS        End the program after this long, with status 124
 
 FLAGS are nvcc's, such as -D, -I, -O, -l, -L, -std and -rdc. ARGS go to the program.
@@ -32,6 +35,8 @@ struct Request {
     std::vector<CompilerFlag> flags;
     Launch launch;
     bool checked = false;
+    bool on_server = false;
+    std::optional<std::string> script;
     bool wants_help = false;
 };
 
@@ -44,15 +49,28 @@ double parse_time_limit(const std::string& text) {
     return seconds;
 }
 
-void prepare_to_check(Request& request) {
-    if (request.launch.device == DevicePreference::gpu) {
-        throw WrongUsage("--check runs on the CPU device only. Leave out '--device gpu'.");
+void check_files(const Request& request) {
+    if (request.script) {
+        if (!request.on_server || request.checked || !request.files.empty() || !request.flags.empty()) {
+            throw WrongUsage("-c goes with --on-server, and in place of files: warproom run --on-server -c "
+                             "'make && ./a.out'. On this PC, use 'warproom shell -c'.");
+        }
+        return;
     }
-    if (!is_source(request.files.front())) {
-        throw WrongUsage(
-            "--check compiles its checks into the program, so it needs the source. Name the .cu file.");
+    if (request.files.empty()) {
+        throw WrongUsage("Say what to run, as in 'warproom run FILE.cu'. See 'warproom run --help'.");
     }
-    request.launch.device = DevicePreference::cpu;
+    for (const Path& file : request.files) {
+        if (request.files.size() > 1 && !is_source(file) && &file != request.files.data()) {
+            throw WrongUsage("'" + file.string() +
+                             "' is not a source file. Put the program's own arguments after '--'.");
+        }
+    }
+    if (!is_source(request.files.front()) && (request.files.size() > 1 || !request.flags.empty())) {
+        throw WrongUsage("'" + request.files.front().string() +
+                         "' is not a source file, so there is nothing to "
+                         "compile. Put the program's own arguments after '--'.");
+    }
 }
 
 Request parse(Words words) {
@@ -69,11 +87,13 @@ Request parse(Words words) {
             request.launch.exclusive = true;
         } else if (words.take_flag("--check")) {
             request.checked = true;
+        } else if (words.take_flag("--on-server")) {
+            request.on_server = true;
+        } else if (auto script = words.take_option("-c")) {
+            request.script = std::move(script);
         } else if (auto flag = take_compiler_flag(words)) {
             request.flags.push_back(std::move(*flag));
-        } else if (const std::string word = words.take(); word == "--on-server") {
-            throw WrongUsage(word + " is not supported yet. Run without it.");
-        } else if (word.starts_with('-') || word.empty()) {
+        } else if (const std::string word = words.take(); word.starts_with('-') || word.empty()) {
             throw WrongUsage(
                 "'warproom run' does not know '" + word +
                 "'. Put the program's own arguments after "
@@ -86,23 +106,7 @@ Request parse(Words words) {
         request.launch.command.arguments.push_back(words.take());
     }
 
-    if (request.files.empty()) {
-        throw WrongUsage("Say what to run, as in 'warproom run FILE.cu'. See 'warproom run --help'.");
-    }
-    for (const Path& file : request.files) {
-        if (request.files.size() > 1 && !is_source(file) && &file != request.files.data()) {
-            throw WrongUsage("'" + file.string() +
-                             "' is not a source file. Put the program's own arguments after '--'.");
-        }
-    }
-    if (!is_source(request.files.front()) && (request.files.size() > 1 || !request.flags.empty())) {
-        throw WrongUsage("'" + request.files.front().string() +
-                         "' is not a source file, so there is nothing to "
-                         "compile. Put the program's own arguments after '--'.");
-    }
-    if (request.checked) {
-        prepare_to_check(request);
-    }
+    check_files(request);
     return request;
 }
 
@@ -128,27 +132,31 @@ void preload_runtime(Command& command) {
     command.environment["LD_PRELOAD"] = others != nullptr ? library + ":" + others : library;
 }
 
-int run_built(Request& request) {
+int run_built(HubLink& hub, Request& request) {
     const Path& file = request.files.front();
     const BuiltProgram built = inspect_built_program(file);
+    if (built.obstacle) {
+        throw Failure(Cause::bad_input, file.string() + " " + *built.obstacle +
+                                            " Run it with 'warproom run --on-server', build it again inside "
+                                            "'warproom shell', or give its source to 'warproom run'.");
+    }
+    if (built.unforwarded_library) {
+        say(*built.unforwarded_library +
+            " is not forwarded. If its calls fail, use 'warproom run --on-server'.");
+    }
     request.launch.command.program = file.has_parent_path() ? file : "." / file;
     if (built.has_rpath && built.links_runtime) {
         preload_runtime(request.launch.command);
     }
-    HubLink hub(Home::current());
     hub.call(api::GetBuildTarget{.device = request.launch.device}); // refuse before the program does anything
     return launch(hub, Interruptions(), request.launch);
 }
 
-int compile_and_run(Request& request) {
-    const Home home = Home::current();
-    HubLink hub(home);
+int compile_and_run(HubLink& hub, Request& request) {
     const Build build{request.files, request.flags,
-                      request.checked ? find_checking_device(hub)
-                                      : hub.call(api::GetBuildTarget{.device = request.launch.device}),
-                      request.checked};
+                      hub.call(api::GetBuildTarget{.device = request.launch.device}), request.checked};
     const Interruptions interruptions;
-    const Compiled compiled = compile(build, home, interruptions);
+    const Compiled compiled = compile(build, Home::current(), interruptions);
     if (const int signal = compiled.interruption; signal != 0) {
         hub.report(std::nullopt, request.launch.name, {.outcome = Outcome::cancelled});
         return exit_by_signal(signal);
@@ -163,6 +171,63 @@ int compile_and_run(Request& request) {
                            : launch(hub, interruptions, request.launch);
 }
 
+bool is_python(const Path& file) {
+    return file.extension() == ".py";
+}
+
+ServerRun describe_for_server(HubLink& hub, const Request& request) {
+    ServerRun what{.launch = request.launch, .checked = request.checked};
+    Command& command = what.launch.command;
+    if (request.script) {
+        command.program = "sh";
+        command.arguments.insert(command.arguments.begin(), {"-c", *request.script, "sh"});
+        return what;
+    }
+    const Path& file = request.files.front();
+    if (is_source(file)) {
+        what.sources = request.files;
+        what.arguments = std::exchange(command.arguments, {});
+        std::ranges::transform(request.flags, std::back_inserter(what.flags), &CompilerFlag::spelled);
+        return what;
+    }
+    what.programs = {file};
+    if (is_python(file)) {
+        command.program = "python3";
+        command.arguments.insert(command.arguments.begin(), file);
+        return what;
+    }
+    command.program = "." / file;
+    if (inspect_built_program(file).obstacle &&
+        hub.call(api::GetBuildTarget{.device = request.launch.device}).kind == DeviceKind::cpu) {
+        say(file.string() +
+            " was built for a GPU, and this run gets the CPU device, so its CUDA calls will fail. "
+            "Give its source to 'warproom run'.");
+    }
+    return what;
+}
+
+int check(HubLink& hub, Request& request) {
+    DevicePreference& device = request.launch.device;
+    const bool has_source = is_source(request.files.front());
+    if (device == DevicePreference::automatic) {
+        const bool takes_cpu =
+            has_source ? has_checking_device(hub) : hub.call(api::GetBuildTarget{}).kind == DeviceKind::cpu;
+        device = takes_cpu ? DevicePreference::cpu : DevicePreference::gpu;
+    }
+    if (device == DevicePreference::gpu) {
+        hub.call(api::GetBuildTarget{.device = device}); // refuse before saying how it will be checked
+        return check_on_gpu(hub, describe_for_server(hub, request));
+    }
+    if (!has_source) {
+        throw WrongUsage(
+            "On the CPU device, --check compiles its checks into the program, so it needs the source. "
+            "Name the .cu file.");
+    }
+    say("checking on the CPU device, which is slower and says nothing of a GPU's timings");
+    return request.on_server ? check_on_server(hub, describe_for_server(hub, request))
+                             : compile_and_run(hub, request);
+}
+
 } // namespace
 
 int run(const std::vector<std::string>& arguments) {
@@ -174,8 +239,16 @@ int run(const std::vector<std::string>& arguments) {
     for (const Path& file : request.files) {
         require_file(file);
     }
-    request.launch.name = request.files.front().filename();
-    return is_source(request.files.front()) ? compile_and_run(request) : run_built(request);
+    request.launch.name = request.script ? Path("sh") : request.files.front().filename();
+    HubLink hub(Home::current());
+    if (request.checked) {
+        return check(hub, request);
+    }
+    if (request.on_server || (is_python(request.files.front()) &&
+                              python_needs_gpu(read_file(request.files.front()).value_or("")))) {
+        return run_on_server(hub, describe_for_server(hub, request));
+    }
+    return is_source(request.files.front()) ? compile_and_run(hub, request) : run_built(hub, request);
 }
 
 } // namespace warproom::cli

@@ -1,12 +1,14 @@
 #include "app/cli/compile/compile.hpp"
 #include "app/cli/launch/commands.hpp"
 #include "app/cli/launch/launcher.hpp"
+#include "app/shell_hook/variables.hpp"
 #include "app/terminal/output.hpp"
 #include "core/home/installation.hpp"
 
 #include <unistd.h>
 
 #include <csignal>
+#include <set>
 #include <sstream>
 
 namespace warproom::cli {
@@ -19,7 +21,9 @@ Options:
   -h,--help                   Print this help message and exit
   -c COMMAND                  Run this one command, and exit with its status
   --device auto|gpu|cpu       Where programs run; auto, the default, prefers a GPU
-  --exclusive                 Give each program its device alone, for true timings)";
+  --exclusive                 Give each program its device alone, for true timings
+
+nvidia-smi, ncu, nsys, compute-sanitizer, and Python scripts that use CuPy or Numba run on the server.)";
 
 /// Empty, with a warning, when the hub cannot say. The shell is still of use for building.
 std::optional<api::BuildTarget> find_target(HubLink& hub, DevicePreference device) {
@@ -31,41 +35,54 @@ std::optional<api::BuildTarget> find_target(HubLink& hub, DevicePreference devic
     }
 }
 
-/// Makes plain `nvcc` build programs that can use the target.
-EnvironmentChanges compiler_environment(const std::optional<api::BuildTarget>& target) {
-    const Path stand_in = nvcc_stand_in_folder();
-    const bool on_cpu = target && target->kind == DeviceKind::cpu;
-    std::vector<std::string> folders;
-    if (on_cpu) {
-        folders.push_back(stand_in);
-    }
+/// The variable's value with one more part.
+std::string extended(const char* variable, char separator, const std::string& part) {
+    const char* value = std::getenv(variable);
+    return value != nullptr && *value != '\0' ? std::string(value) + separator + part : part;
+}
+
+std::string search_path() {
+    const std::string tools = shared_data_folder() / "shell" / "bin";
+    std::string joined = tools;
     const char* inherited = std::getenv("PATH");
     std::istringstream path(inherited != nullptr ? inherited : "/usr/local/bin:/usr/bin:/bin");
     for (std::string folder; std::getline(path, folder, ':');) {
-        if (folder != stand_in) { // left by a Warproom shell around this one
-            folders.push_back(folder);
-        }
+        joined += folder == tools ? "" : ":" + folder; // left by a Warproom shell around this one
     }
     if (const auto nvcc = find_nvcc(); nvcc && !find_program("nvcc")) {
-        folders.push_back(nvcc->parent_path());
+        joined += ":" + nvcc->parent_path().string();
     }
     if (!find_program("warproom")) {
-        folders.push_back(installed_program("warproom").parent_path());
+        joined += ":" + installed_program("warproom").parent_path().string();
     }
-    std::string joined;
-    for (const std::string& folder : folders) {
-        joined += folder + ":";
-    }
-    joined.pop_back();
+    return joined;
+}
 
-    const char* flags = std::getenv("NVCC_APPEND_FLAGS");
-    const char* headers = std::getenv("CPATH");
-    return {
-        {"CPATH", (headers != nullptr && *headers != '\0' ? std::string(headers) + ":" : "") +
-                      bundled_headers_folder().string()},
-        {"PATH", joined},
-        {"WARPROOM_SHELL_PATH", on_cpu ? stand_in.string() : ""},
-        {"NVCC_APPEND_FLAGS", (flags != nullptr ? std::string(flags) + " " : "") + forwarding_link_flags}};
+std::string target_words(const std::optional<api::BuildTarget>& target) {
+    if (!target || target->kind == DeviceKind::cpu) {
+        return target ? "cpu" : "";
+    }
+    std::string words;
+    for (const int architecture : std::set(target->architectures.begin(), target->architectures.end())) {
+        words += (words.empty() ? "" : " ") + std::to_string(architecture);
+    }
+    return words;
+}
+
+/// Makes nvcc, however it is called, build programs that can use the target, and NVIDIA's tools run there.
+EnvironmentChanges shell_environment(const std::optional<api::BuildTarget>& target, bool exclusive) {
+    const Path hook = library_folder() / "libwarproom-shell.so";
+    // The list has no way to quote a path. The launcher puts that folder in LD_LIBRARY_PATH.
+    const bool is_plain = hook.native().find_first_of(" :") == std::string::npos;
+    return {{"CPATH", extended("CPATH", ':', bundled_headers_folder())},
+            {"PATH", search_path()},
+            {"NVCC_APPEND_FLAGS", extended("NVCC_APPEND_FLAGS", ' ', forwarding_link_flags)},
+            {"LD_PRELOAD", extended("LD_PRELOAD", ':', is_plain ? hook : hook.filename())},
+            // AddressSanitizer refuses to start behind any preloaded library.
+            {"ASAN_OPTIONS", extended("ASAN_OPTIONS", ':', "verify_asan_link_order=0")},
+            {shell_variable, installed_program("warproom")},
+            {shell_target_variable, target_words(target)},
+            {shell_exclusive_variable, exclusive ? std::optional<std::string>("1") : std::nullopt}};
 }
 
 Command shell_command(const std::optional<std::string>& script, EnvironmentChanges environment) {
@@ -114,7 +131,7 @@ int shell(const std::vector<std::string>& arguments) {
     const auto target = find_target(hub, what.device);
     const bool interactive = !script && ::isatty(STDIN_FILENO) != 0;
     what.kind = interactive ? Child::Kind::interactive_shell : Child::Kind::script;
-    what.command = shell_command(script, compiler_environment(target));
+    what.command = shell_command(script, shell_environment(target, what.exclusive));
     if (target) {
         say("programs in this shell run on " + describe(*target) + (interactive ? "; 'exit' leaves it" : ""));
     }

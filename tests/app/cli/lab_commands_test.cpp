@@ -43,7 +43,7 @@ private slots:
         QTest::newRow("no time") << Words{"run", "--time-limit", "0", "a.cu"} << "seconds";
         QTest::newRow("flag without value") << Words{"run", "a.cu", "-I"} << "-I needs";
         QTest::newRow("program's argument") << Words{"run", "a.cu", "100"} << "after '--'";
-        QTest::newRow("later flag") << Words{"run", "--on-server", "a.cu"} << "not supported yet";
+        QTest::newRow("command here") << Words{"run", "-c", "make"} << "goes with --on-server";
         QTest::newRow("unquoted command") << Words{"shell", "-c", "make", "all"} << "in quotes";
     }
     void refuses_wrong_usage() {

@@ -189,6 +189,20 @@ private slots:
         QCOMPARE(last_run()["exit_code"], 6);
     }
 
+    void builds_a_cmake_project_in_a_shell() {
+        if (!find_program("cmake")) {
+            QSKIP("It needs CMake.");
+        }
+        write_file(work() / "project/probe.cu", read_file(PROBE_SOURCE).value());
+        write_file(work() / "project/CMakeLists.txt",
+                   "cmake_minimum_required(VERSION 3.18)\nset(CMAKE_CUDA_ARCHITECTURES 52)\n"
+                   "project(old CUDA)\nadd_executable(probe probe.cu)\n");
+        const Captured result = warproom(
+            {"shell", "-c", "cd project && cmake -B build >&2 && cmake --build build >&2 && build/probe"});
+        EXPECT_EXIT(result, 0, "");
+        QCOMPARE(result.output, "cudaSuccess 42\n");
+    }
+
     void serves_many_programs_of_a_shell_at_once() {
         const auto before = runs().size();
         const Captured result = warproom({"shell", "-c", "for n in 1 2 3 4; do ./probe & done; wait"});
@@ -204,12 +218,14 @@ private slots:
     }
 
     void explains_programs_that_cannot_run_here() {
-        // Building in two steps sends the shell's nvcc to NVIDIA's.
-        EXPECT_EXIT(warproom({"shell", "-c",
-                              "nvcc -c 'the probe.cu' -o probe.o && nvcc probe.o -o for-gpu && "
-                              "NVCC_APPEND_FLAGS= nvcc probe.o -o static"}),
-                    0, "NVIDIA's nvcc");
+        // Without that variable, the shell's nvcc is NVIDIA's.
+        EXPECT_EXIT(
+            warproom({"shell", "-c",
+                      "unset WARPROOM_SHELL; nvcc -c 'the probe.cu' -o probe.o && nvcc probe.o -o for-gpu && "
+                      "NVCC_APPEND_FLAGS= nvcc probe.o -o static"}),
+            0, "");
         EXPECT_EXIT(warproom({"run", "static"}), 125, "linked statically");
+        EXPECT_EXIT(warproom({"run", "--on-server", "static", "--", "no-device"}), 7, "was built for a GPU");
         EXPECT_EXIT(warproom({"run", "for-gpu"}), 125, "built by nvcc");
         QCOMPARE(last_run()["outcome"], "lab_failure");
         EXPECT_EXIT(warproom({"shell", "-c", "./for-gpu"}), 125, "built by nvcc");
@@ -224,7 +240,7 @@ private slots:
         write_file(work() / "decoy.c", "");
         // The decoy stands for NVIDIA's library: a program that loads it cannot even start.
         const char* build = "mkdir decoy && cc -shared decoy.c -o decoy/libcudart.so.13 && "
-                            "NVCC_APPEND_FLAGS='-cudart shared' nvcc count.cu -o count "
+                            "unset WARPROOM_SHELL; NVCC_APPEND_FLAGS='-cudart shared' nvcc count.cu -o count "
                             "-Xlinker --disable-new-dtags -Xlinker -rpath=decoy";
         EXPECT_EXIT(warproom({"shell", "-c", build}), 0, "");
         EXPECT_EXIT(warproom({"shell", "-c", "./count"}), 127, "decoy");
@@ -268,9 +284,17 @@ private slots:
         write_file(work() / "sum.h", "#define EXTRA 4\n");
         EXPECT_EXIT(TestLab::warproom(home, run), 4, "compiling");
 
-        const std::string build = "cd '" + work().string() + "' && nvcc list.cu main.cu && ldd a.out";
-        const Captured shell = TestLab::warproom(home, {"shell", "-c", build});
-        QVERIFY2(mentions(shell.output, "lib/warproom/libcudart.so"), transcript(shell).c_str());
+        // Last year's Makefile: nvcc by its whole path, old architectures, and the static runtime by name.
+        write_file(work() / "Makefile",
+                   "NVCC = $(realpath $(shell which nvcc))\nold: main.cu\n"
+                   "\t$(NVCC) -arch=sm_30 -gencode arch=compute_60,code=sm_60 -c main.cu\n"
+                   "\tg++ -x c++ list.cu -x none main.o -L$(dir $(NVCC))../lib64 "
+                   "-L$(dir $(NVCC))../lib -lcudart_static -o old\n");
+        const Captured shell = TestLab::warproom(
+            home, {"shell", "-c", "cd '" + work().string() + "' && make -s && ldd old && ./old"});
+        EXPECT_EXIT(shell, 4, "no longer builds for sm_30 and sm_60");
+        QVERIFY2(mentions(shell.output, "lib/warproom/libcudart.so") && shell.output.ends_with("\n750,900\n"),
+                 transcript(shell).c_str());
     }
 
     void refuses_an_unassigned_person() {

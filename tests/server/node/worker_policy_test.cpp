@@ -62,6 +62,10 @@ public:
         policy_.run_arrived(RunId{run}, person, now_, claim);
         return pass(0s);
     }
+    QString end_job(int run) {
+        policy_.job_ended(RunId{run});
+        return pass(0s);
+    }
     QString leave(int run) {
         policy_.run_left(RunId{run});
         return pass(0s);
@@ -276,6 +280,24 @@ private slots:
         QCOMPARE(scene.finish(4), "give 3 to 2");
         QCOMPARE(scene.pass(1min), "");
         QVERIFY(scene.finish(3).contains("give 2 to 3"));
+    }
+
+    void counts_a_job_and_its_worker_as_one_run() {
+        Scene scene = Scene::warmed(4);
+        QCOMPARE(scene.arrive(1, ana, {.exclusive = true, .need = Claim::Need::slot}), "job 1");
+        QCOMPARE(scene.arrive(2, ben), "");
+        QCOMPARE(scene.arrive(1, ana, {.exclusive = true, .need = Claim::Need::worker}), "give 4 to 1");
+        QCOMPARE(scene.end_job(1), "");
+        QVERIFY(scene.finish(4).contains("give 3 to 2"));
+    }
+
+    void gives_a_marked_program_a_worker_that_serves_nobody_else() {
+        Scene scene = Scene::warmed(3);
+        scene.arrive(1, ana);
+        scene.finish(3);
+        scene.arrive(2, ana, {.need = Claim::Need::slot});
+        QCOMPARE(scene.arrive(2, ana, {.need = Claim::Need::fresh_worker}), "give 2 to 2");
+        QCOMPARE(scene.finish(2), "kill 2");
     }
 
     void fills_the_budget_with_spare_workers_while_the_device_is_quiet() {
