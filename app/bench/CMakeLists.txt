@@ -2,13 +2,14 @@ if(NOT WARPROOM_WITH_CUDA)
   return()
 endif()
 
-warproom_library(same_results SOURCES same_results.cpp)
+set(tested loopback_link.cpp relay.cpp same_results.cpp)
+warproom_library(bench_parts SOURCES ${tested} PUBLIC warproom_transport)
 
+warproom_find_sources(${tested})
 warproom_program(warproom-bench
-  SOURCES bench_rig.cpp classroom.cpp forwarding.cpp loopback_link.cpp main.cpp private_lab.cpp programs.cpp
-          psystem.cpp random.cpp
-  PRIVATE warproom_lab_access warproom_random warproom_same_results warproom_terminal warproom_transport)
-target_sources(warproom-bench PRIVATE hub.cpp hub_crowd.cpp)
+  SOURCES ${sources}
+  PRIVATE warproom_bench_parts warproom_cli_words warproom_formats warproom_lab_access warproom_random
+          warproom_statistics warproom_terminal)
 
 warproom_cuda_program(random-probe SOURCES probes/random_probe.cu LINK ${CMAKE_DL_LIBS})
 add_dependencies(warproom-bench random-probe)

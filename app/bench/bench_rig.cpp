@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <future>
 #include <iomanip>
 #include <sstream>
 #include <thread>
@@ -60,6 +61,35 @@ std::string local_libraries() {
         folders += folder == library_folder() ? "" : ":" + folder;
     }
     return folders;
+}
+
+std::string gencode_flag(int architecture) {
+    const std::string number = std::to_string(architecture);
+    return ("-gencode=arch=compute_" + number).append(",code=sm_").append(number);
+}
+
+double seconds_since(Clock::time_point start) {
+    return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+void in_parallel(std::size_t count, std::size_t threads, const std::function<void(std::size_t)>& work) {
+    std::atomic<std::size_t> next = threads;
+    std::vector<std::future<void>> started;
+    started.reserve(threads);
+    for (std::size_t first = 0; first < threads; ++first) {
+        started.push_back(std::async(std::launch::async, [&, first] {
+            for (std::size_t number = first; number < count; number = next++) {
+                work(number);
+            }
+        }));
+    }
+    for (std::future<void>& one : started) {
+        one.get();
+    }
+}
+
+void on_spare_cores(std::size_t count, const std::function<void(std::size_t)>& work) {
+    in_parallel(count, std::max(std::thread::hardware_concurrency() / 4, 1U), work);
 }
 
 Figure median(std::vector<double> values) {
@@ -125,8 +155,7 @@ Path BenchRig::build(const Path& source, const std::vector<std::string>& flags) 
     Path program = folder_ / (source.stem().string() + "-" + std::to_string(++built_));
     Command nvcc{.program = "nvcc", .arguments = {source, "-o", program}, .errors_join_output = true};
     for (const int architecture : target_.architectures) {
-        const std::string number = std::to_string(architecture);
-        nvcc.arguments.push_back(("-gencode=arch=compute_" + number).append(",code=sm_").append(number));
+        nvcc.arguments.push_back(gencode_flag(architecture));
     }
     nvcc.arguments.insert(nvcc.arguments.end(), flags.begin(), flags.end());
     const Captured compiled = run_and_capture(nvcc);
@@ -156,14 +185,13 @@ TimedRun BenchRig::run(Way way, const Path& program, const std::vector<std::stri
         last_run_ = runs.empty() ? RunId{} : runs.back().id;
     }
     const Command prepared = command(way, program, arguments);
-    const auto start = std::chrono::steady_clock::now();
+    const auto start = Clock::now();
     Captured captured = run_and_capture(prepared);
-    return {std::move(captured),
-            std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
+    return {std::move(captured), seconds_since(start)};
 }
 
-TimedRun BenchRig::run_probe(Way way, const std::string& mode) {
-    TimedRun timed = run(way, probe_, {mode});
+TimedRun BenchRig::run_probe(Way way, const std::string& mode, std::optional<std::size_t> bytes) {
+    TimedRun timed = run(way, probe_, bytes ? std::vector{mode, std::to_string(*bytes)} : std::vector{mode});
     if (!timed.captured.status.succeeded()) {
         throw Failure(Cause::internal, "The '" + mode + "' probe " + timed.captured.status.describe() + ": " +
                                            timed.captured.errors);

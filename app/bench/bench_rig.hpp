@@ -1,10 +1,16 @@
 #pragma once
 
+#include "app/bench/loopback_link.hpp"
 #include "app/lab_access/lab_access.hpp"
 #include "app/terminal/output.hpp"
 #include "core/process/capture.hpp"
 
+#include <atomic>
+#include <functional>
+
 namespace warproom::bench {
+
+using Clock = std::chrono::steady_clock;
 
 enum class Way { local, forwarded };
 
@@ -26,6 +32,25 @@ cli::JsonObject hardware_json(const std::string& device);
 std::string hardware_text(const std::string& device);
 /// LD_LIBRARY_PATH for a program that is to use NVIDIA's own runtime.
 std::string local_libraries();
+/// nvcc's, for that architecture's machine code.
+std::string gencode_flag(int architecture);
+
+double seconds_since(Clock::time_point start);
+/// Calls `work` with each number under `count`, on that many threads. What one throws is thrown again.
+void in_parallel(std::size_t count, std::size_t threads, const std::function<void(std::size_t)>& work);
+/// On so few of the cores that one call does not slow another.
+void on_spare_cores(std::size_t count, const std::function<void(std::size_t)>& work);
+
+/// Runs the script in `warproom shell`, as the only student of a new lab behind a relay. Returns its status.
+int run_behind_link(const LinkSettings& settings, const std::string& script);
+/// Whether this process was started by that script.
+bool is_behind_link();
+/// As measured: that relay, or else loopback.
+LoopbackLink link_in_use();
+/// Empty unless there is both.
+std::optional<cli::JsonObject> link_json(const std::optional<LinkSettings>& set,
+                                         const std::optional<LoopbackLink>& measured);
+std::string link_text(const LinkSettings& set, const LoopbackLink& measured);
 
 /// Builds programs and runs each both ways, from inside `warproom shell`. While it lives, another process
 /// keeps the local driver awake, which makes the local runs as fast as they can be.
@@ -41,12 +66,12 @@ public:
     /// Forwarded alone, when this machine has no GPU that could run the programs directly.
     const std::vector<Way>& ways() const { return ways_; }
 
-    /// As a student would, with nvcc.
+    /// As a student would, with nvcc. Several threads may build at once.
     Path build(const Path& source, const std::vector<std::string>& flags = {});
     /// Forwarded runs cannot see this machine's GPUs.
     TimedRun run(Way way, const Path& program, const std::vector<std::string>& arguments = {});
     /// Throws Failure unless it succeeds.
-    TimedRun run_probe(Way way, const std::string& mode);
+    TimedRun run_probe(Way way, const std::string& mode, std::optional<std::size_t> bytes = {});
     /// The hub's record of the last forwarded run.
     RunReport last_report();
 
@@ -61,7 +86,7 @@ private:
     HubClient hub_;
     api::BuildTarget target_;
     Path folder_;
-    int built_ = 0;
+    std::atomic<int> built_ = 0;
     Path probe_;
     std::string local_libraries_;
     std::optional<Process> driver_keeper_;

@@ -1,10 +1,15 @@
 #pragma once
 
+#include "app/bench/relay.hpp"
 #include "core/home/files.hpp"
 
+#include <set>
 #include <vector>
 
 namespace warproom::bench {
+
+/// Of `bench classroom`. All but the last are lessons.
+enum class Part { loopback, link, server, overload, rush };
 
 struct Options {
     int agents = 1000;
@@ -12,6 +17,16 @@ struct Options {
     int repeats = 5;
     int people = 30;
     bool json = false;
+    std::optional<LinkSettings> link;
+
+    std::set<Part> parts{Part::loopback, Part::link, Part::server, Part::overload, Part::rush};
+    std::vector<int> students{20, 60};
+    int exercises = 1000; ///< at most
+    double think_s = 2;
+    std::uint64_t seed = 1;
+    std::optional<double> lesson_s; ///< after which nobody begins to compile
+    std::optional<std::uint64_t> budget_bytes;
+    std::optional<Path> save_folder;
 };
 
 /// A .cu file with its nvcc flags, or a built program.
@@ -19,6 +34,10 @@ struct ProgramChoice {
     Path file;
     std::vector<std::string> flags;
 };
+
+/// The solutions that the docs give figures for, in a copy of olcf/cuda-training-series.
+/// Throws std::invalid_argument if one is missing.
+std::vector<ProgramChoice> course_programs(const Path& repository);
 
 /// False if a program's forwarded results differed from its local ones.
 bool bench_programs(const std::vector<ProgramChoice>& choices, const Options& options);

@@ -1,6 +1,5 @@
 #include "app/bench/bench_rig.hpp"
 #include "app/bench/benchmarks.hpp"
-#include "app/bench/loopback_link.hpp"
 #include "core/home/installation.hpp"
 
 #include <sstream>
@@ -80,7 +79,33 @@ std::map<Way, Samples> collect(BenchRig& rig, int repeats) {
     return samples;
 }
 
+/// The bytes copied at which a forwarded program takes as long as a local one. Both times are close to
+/// straight lines, so each guess lies where the lines through a small size and the last guess cross.
+Figure find_break_even(BenchRig& rig, const LoopbackLink& link, int repeats) {
+    if (rig.ways().front() != Way::local) {
+        return std::nullopt;
+    }
+    const auto lead_s = [&](double bytes) {
+        std::map<Way, std::vector<double>> seconds;
+        for (int repeat = 0; repeat < repeats; ++repeat) {
+            for (const Way way : rig.ways()) {
+                seconds[way].push_back(rig.run_probe(way, "copy", static_cast<std::size_t>(bytes)).seconds);
+            }
+        }
+        return *median(seconds[Way::local]) - *median(seconds[Way::forwarded]);
+    };
+    constexpr double small = 1e5;
+    constexpr double largest = 4e9;
+    const double small_lead_s = lead_s(small);
+    double guess = small_lead_s * link.bytes_per_second;
+    for (int round = 0; round < 2 && guess > small && guess < largest; ++round) {
+        guess = small + (guess - small) * small_lead_s / (small_lead_s - lead_s(guess));
+    }
+    return guess > small && guess < largest ? Figure(guess) : std::nullopt;
+}
+
 std::vector<Measure> judge(std::map<Way, Samples> samples, const LoopbackLink& link) {
+    const double least_rate = (is_behind_link() ? 0.9 : 0.7) * link.bytes_per_second;
     const auto local = [&](const char* name, double factor = 1, double extra = 0) {
         const Figure figure = median(samples[Way::local][name]);
         return figure ? Figure(*figure * factor + extra) : std::nullopt;
@@ -92,12 +117,12 @@ std::vector<Measure> judge(std::map<Way, Samples> samples, const LoopbackLink& l
         return measure(name, unit, local(name, 1 - tolerance), local(name, 1 + tolerance));
     };
     return {
-        measure("vector_add", milliseconds, {}, local("vector_add", 0.2)),
+        measure("vector_add", milliseconds, {}, is_behind_link() ? Figure() : local("vector_add", 0.2)),
         measure("launches", milliseconds, {}, local("launches", 1.05)),
         measure("launch_and_synchronize", microseconds, {},
                 local("launch_and_synchronize", 1, 1.5 * link.round_trip_s)),
-        measure("copy_in", gigabytes_per_second, 0.7 * link.bytes_per_second, {}),
-        measure("copy_out", gigabytes_per_second, 0.7 * link.bytes_per_second, {}),
+        measure("copy_in", gigabytes_per_second, least_rate, {}),
+        measure("copy_out", gigabytes_per_second, least_rate, {}),
         near_local("kernel_100us", microseconds, 0.05),
         near_local("kernel_100us_synchronized", microseconds, 0.05),
         near_local("kernel_10ms", milliseconds, 0.05),
@@ -111,7 +136,8 @@ std::vector<Measure> judge(std::map<Way, Samples> samples, const LoopbackLink& l
 
 void bench_forwarding(const Options& options) {
     BenchRig rig;
-    const LoopbackLink link = measure_loopback();
+    const LoopbackLink link = link_in_use();
+    const Figure break_even = options.link ? find_break_even(rig, link, options.repeats) : std::nullopt;
     std::vector<cli::JsonObject> objects;
     std::vector<cli::Row> rows;
     for (const Measure& measure : judge(collect(rig, options.repeats), link)) {
@@ -134,11 +160,17 @@ void bench_forwarding(const Options& options) {
                        .add("repeats", options.repeats)
                        .add("tcp_round_trip_s", link.round_trip_s)
                        .add("tcp_bytes_per_s", link.bytes_per_second)
+                       .add("link", link_json(options.link, link))
+                       .add("break_even_bytes", break_even)
                        .add("measures", objects)
                        .text());
         return;
     }
     cli::print(rig.hardware_text());
+    if (options.link) {
+        cli::print(link_text(*options.link, link));
+        cli::print("Forwarding is faster up to " + format(break_even, 0, 1e-6) + " MB copied.");
+    }
     cli::print("Medians of " + std::to_string(options.repeats) +
                ". Plain TCP: " + format(link.round_trip_s, 1, 1e6) + " us a round trip, " +
                format(link.bytes_per_second, 2, 1e-9) + " GB/s.\n");

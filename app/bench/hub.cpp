@@ -1,3 +1,4 @@
+#include "app/bench/bench_rig.hpp"
 #include "app/bench/benchmarks.hpp"
 #include "app/bench/hub_crowd.hpp"
 #include "app/terminal/output.hpp"
@@ -13,7 +14,6 @@ namespace warproom::bench {
 namespace {
 
 using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
 
 constexpr int runs_a_second = 100;
 constexpr int launcher_threads = 32;
@@ -56,10 +56,6 @@ double resident_megabytes(pid_t process) {
     const std::string status = read_file("/proc/" + std::to_string(process) + "/status").value_or("");
     const std::size_t field = std::min(status.find("VmHWM:"), status.find("VmRSS:"));
     return std::stod(status.substr(field + 6)) * 1024 / 1e6;
-}
-
-double seconds_since(Clock::time_point start) {
-    return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
 /// A run that failed counts as endless.
@@ -119,18 +115,18 @@ int count_online_agents(HubClient& admin) {
         }));
 }
 
-struct Figure {
+struct Reading {
     const char* key;
     const char* name;
     double value;
     std::optional<double> under;
 };
 
-void print_figures(const std::vector<Figure>& figures, bool json) {
+void print_figures(const std::vector<Reading>& figures, bool json) {
     cli::JsonObject object;
     std::vector<cli::Row> rows;
     bool is_met = true;
-    for (const Figure& figure : figures) {
+    for (const Reading& figure : figures) {
         const bool meets = !figure.under || figure.value < *figure.under;
         is_met &= meets;
         object.add(figure.key, figure.value);
@@ -165,7 +161,7 @@ bool bench_hub(const Options& options) {
     const Times times = start_runs(crowd, runs);
     const double taken_s = seconds_since(start);
     const auto rate = [taken_s](auto count) { return static_cast<double>(count) / taken_s; };
-    std::vector<Figure> figures{
+    std::vector<Reading> figures{
         {"cores", "cores, for the hub and its load", 1.0 * cores},
         {"runs_per_s", "runs a second", rate(runs)},
         {"heartbeats_per_s", "heartbeats a second", rate(crowd.heartbeats() - heartbeats_before)},

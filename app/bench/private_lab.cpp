@@ -1,11 +1,13 @@
 #include "app/bench/private_lab.hpp"
 
+#include "app/bench/loopback_link.hpp"
 #include "app/lab_access/embedded_services.hpp"
 #include "core/failure/failure.hpp"
 #include "core/home/installation.hpp"
 #include "core/protocol/data_path.hpp"
 
 #include <csignal>
+#include <fstream>
 
 namespace warproom::bench {
 namespace {
@@ -14,33 +16,25 @@ using namespace std::chrono_literals;
 
 constexpr const char* loopback = "127.0.0.1";
 
-Path make_temporary_folder() {
-    std::string name = std::filesystem::temp_directory_path() / "warproom-bench-XXXXXX";
-    if (::mkdtemp(name.data()) == nullptr) {
-        throw system_failure(Cause::internal, "Could not make " + name);
-    }
-    return name;
-}
-
 } // namespace
 
-PrivateLab::PrivateLab() : folder_(make_temporary_folder()) {
-    hub_ = start_service("hub", {});
-    const SignIn sign_in = read_sign_in(Home(folder_ / "hub")).value();
-    address_ = sign_in.hub;
-    admin_.emplace(sign_in.hub, sign_in.token);
+PrivateLab::PrivateLab() {
+    hub_ = start_service("hub", loopback, 0, {});
+    const SignIn owner = read_sign_in(Home(folder() / "hub")).value();
+    students_address_ = address_ = owner.hub;
+    admin_.emplace(owner.hub, owner.token);
 }
 
 PrivateLab::~PrivateLab() {
     stop_node();
     hub_->stop(10s);
-    std::error_code ignored;
-    std::filesystem::remove_all(folder_, ignored);
 }
 
-Process PrivateLab::start_service(const std::string& service, std::vector<std::string> flags) const {
-    flags.insert(flags.begin(), {service, "--listen", loopback, "--advertise", loopback, "--port", "0"});
-    const Path log = folder_ / (service + ".log");
+Process PrivateLab::start_service(const std::string& service, const char* advertised, int port,
+                                  std::vector<std::string> flags) const {
+    flags.insert(flags.begin(),
+                 {service, "--listen", loopback, "--advertise", advertised, "--port", std::to_string(port)});
+    const Path log = folder() / (service + ".log");
     Command command = command_of(service, std::move(flags));
     command.output = Redirect::pipe();
     command.errors = Redirect::file(log);
@@ -54,10 +48,22 @@ Process PrivateLab::start_service(const std::string& service, std::vector<std::s
     return process;
 }
 
-void PrivateLab::start_node(std::vector<std::string> flags) {
+void PrivateLab::start_node(std::vector<std::string> flags, Relay* relay) {
     stop_node();
     flags.insert(flags.end(), {"--join", admin_->call(api::MakeJoinCode{MachineKind::server}).code});
-    node_ = start_service("node", std::move(flags));
+    const char* host = relay != nullptr ? Relay::address : loopback;
+    int port = 0;
+    if (relay != nullptr) {
+        port = listen_on(loopback, 0).port;
+        relay->forward(port);
+        relay->forward(address_.port);
+    }
+    node_ = start_service("node", host, port, std::move(flags));
+    if (std::exchange(students_address_.host, host) != host) {
+        for (const auto& [login, token] : tokens_) {
+            sign_in(login);
+        }
+    }
 }
 
 void PrivateLab::stop_node() {
@@ -67,18 +73,34 @@ void PrivateLab::stop_node() {
     }
 }
 
+int PrivateLab::count_workers() const {
+    int count = 0;
+    for (const auto& process : std::filesystem::directory_iterator("/proc")) {
+        std::string stat;
+        std::getline(std::ifstream(process.path() / "stat"), stat);
+        // After the name come the state's letter and the parent.
+        const std::size_t parent = stat.rfind(") ");
+        count += parent != std::string::npos && std::atoi(stat.c_str() + parent + 3) == node_->id() ? 1 : 0;
+    }
+    return count;
+}
+
+void PrivateLab::sign_in(const std::string& login) const {
+    write_sign_in(Home(folder() / login), {students_address_, tokens_.at(login)});
+}
+
 Person PrivateLab::add_student(const std::string& login) {
     Person person = admin_->call(api::AddPerson{login, login});
     const Invitation invitation = parse_invitation(admin_->call(api::MakeSignInCode{person.id}).code);
-    write_sign_in(Home(folder_ / login),
-                  {address_, HubClient(address_, "").call(api::SignIn{invitation.secret}).token});
+    tokens_[login] = HubClient(address_, "").call(api::SignIn{invitation.secret}).token;
+    sign_in(login);
     return person;
 }
 
 Command PrivateLab::command_of(const std::string& login, std::vector<std::string> arguments) const {
     return {.program = installed_program("warproom"),
             .arguments = std::move(arguments),
-            .environment = {{home_variable, (folder_ / login).string()}, {launcher_variable, std::nullopt}},
+            .environment = {{home_variable, (folder() / login).string()}, {launcher_variable, std::nullopt}},
             .input = Redirect::null(),
             .parent_death_signal = SIGTERM};
 }

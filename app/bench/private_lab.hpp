@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/bench/relay.hpp"
 #include "core/home/settings.hpp"
 #include "core/process/process.hpp"
 #include "gpu/transport/hub/hub_client.hpp"
@@ -15,14 +16,16 @@ public:
     PrivateLab& operator=(const PrivateLab&) = delete;
     ~PrivateLab();
 
-    const Path& folder() const { return folder_; }
+    const Path& folder() const { return folder_.path(); }
     const HubAddress& address() const { return address_; }
     pid_t hub_id() const { return hub_->id(); }
     HubClient& admin() { return *admin_; }
 
-    /// In place of the one that is running.
-    void start_node(std::vector<std::string> flags);
+    /// In place of the one that is running. With a relay, students reach the node and the hub through it.
+    void start_node(std::vector<std::string> flags, Relay* relay = nullptr);
     void stop_node();
+    /// The node's, whether starting, idle or serving.
+    int count_workers() const;
 
     /// Signed in, in a home of their own.
     Person add_student(const std::string& login);
@@ -30,12 +33,16 @@ public:
     Command command_of(const std::string& login, std::vector<std::string> arguments) const;
 
 private:
-    Process start_service(const std::string& service, std::vector<std::string> flags) const;
+    Process start_service(const std::string& service, const char* advertised, int port,
+                          std::vector<std::string> flags) const;
+    void sign_in(const std::string& login) const;
 
-    Path folder_;
+    TemporaryFolder folder_;
     std::optional<Process> hub_;
     std::optional<Process> node_;
     HubAddress address_;
+    HubAddress students_address_;
+    std::map<std::string, std::string> tokens_; ///< by login
     std::optional<HubClient> admin_;
 };
 

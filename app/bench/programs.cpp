@@ -1,6 +1,5 @@
 #include "app/bench/bench_rig.hpp"
 #include "app/bench/benchmarks.hpp"
-#include "app/bench/loopback_link.hpp"
 #include "app/bench/same_results.hpp"
 
 #include <algorithm>
@@ -52,12 +51,21 @@ bool agrees(const std::string& name, const std::vector<Captured>& local, const C
     return !difference;
 }
 
-Result measure(BenchRig& rig, const ProgramChoice& choice, int repeats) {
+/// Empty for one that never reached the lab, such as one that needs a call which Warproom lacks.
+RunReport report_of(BenchRig& rig, const Captured& forwarded) {
+    try {
+        return rig.last_report();
+    } catch (const Failure&) {
+        if (forwarded.status.succeeded()) {
+            throw;
+        }
+        return {};
+    }
+}
+
+Result measure(BenchRig& rig, const ProgramChoice& choice, const Path& program, int repeats) {
     Result result{.name = choice.file.string()};
     cli::say("timing " + result.name);
-    const bool is_source = choice.file.extension() == ".cu";
-    const Path program =
-        is_source ? rig.build(choice.file, choice.flags) : std::filesystem::absolute(choice.file);
     std::map<Way, std::vector<double>> seconds;
     std::map<Way, std::vector<Captured>> runs;
     std::vector<double> forwarding;
@@ -67,11 +75,14 @@ Result measure(BenchRig& rig, const ProgramChoice& choice, int repeats) {
             seconds[way].push_back(run.seconds);
             runs[way].push_back(std::move(run.captured));
         }
-        const RunReport report = rig.last_report();
+        const RunReport report = report_of(rig, runs[Way::forwarded].back());
         result.bytes = report.bytes_in.value_or(0) + report.bytes_out.value_or(0);
         if (report.forwarding_s) {
             forwarding.push_back(*report.forwarding_s);
         }
+    }
+    if (runs[Way::local].size() == 1) { // one could not show which lines vary by themselves
+        runs[Way::local].push_back(rig.run(Way::local, program).captured);
     }
     result.local_s = median(seconds[Way::local]);
     result.forwarded_s = median(seconds[Way::forwarded]);
@@ -85,6 +96,7 @@ Result measure(BenchRig& rig, const ProgramChoice& choice, int repeats) {
 }
 
 struct Summary {
+    std::optional<LinkSettings> relay;
     LoopbackLink link;
     Figure start_up_s;
     Figure geometric_mean;
@@ -131,6 +143,7 @@ void print_json(const BenchRig& rig, const std::vector<Result>& results, const S
                    .add("hardware", rig.hardware_json())
                    .add("repeats", repeats)
                    .add("tcp_bytes_per_s", summary.link.bytes_per_second)
+                   .add("link", link_json(summary.relay, summary.link))
                    .add("local_start_up_s", summary.start_up_s)
                    .add("programs", programs)
                    .add("geometric_mean", summary.geometric_mean)
@@ -150,6 +163,9 @@ void print_text(const BenchRig& rig, const std::vector<Result>& results, const S
                         verdict(result.is_within_bound()), result.has_same_results ? sameness : "-"});
     }
     cli::print(rig.hardware_text());
+    if (summary.relay) {
+        cli::print(link_text(*summary.relay, summary.link));
+    }
     cli::print("Medians of " + std::to_string(repeats) +
                ". Plain TCP: " + format(summary.link.bytes_per_second, 2, 1e-9) +
                " GB/s. Local start-up: " + format(summary.start_up_s, 0, 1e3) + " ms.\n");
@@ -162,13 +178,55 @@ void print_text(const BenchRig& rig, const std::vector<Result>& results, const S
 
 } // namespace
 
+std::vector<ProgramChoice> course_programs(const Path& repository) {
+    std::vector<ProgramChoice> programs{
+        {"hw1/hello_solution.cu"},
+        {"hw1/vector_add_solution.cu"},
+        {"hw1/matrix_mul_solution.cu"},
+        {"hw2/stencil_1d_solution.cu"},
+        {"hw2/matrix_mul_shared_solution.cu"},
+        {"hw4/matrix_sums_solution.cu"},
+        {"hw5/matrix_sums_solution.cu"},
+        {"hw5/reductions.cu"},
+        {"hw5/max_reduction_solution.cu"},
+        {"hw6/linked_list_solution.cu"},
+        {"hw7/overlap_solution.cu", {"-DUSE_STREAMS"}},
+        {"hw8/task1/task1_solution.cu"},
+        {"hw8/task2/task2_solution.cu"},
+        {"hw8/task3/task3_solution.cu"},
+        {"hw9/task1_solution.cu"},
+        {"hw9/task2_solution.cu", {"-rdc=true"}},
+        {"hw10/streams_solution.cu", {"-DUSE_STREAMS"}},
+        {"hw12/task1_solution.cu"},
+        {"hw12/task2_solution.cu"},
+        {"hw13/Solutions/axpy_stream_capture_solution.cu"},
+        {"hw13/Solutions/axpy_cublas_solution.cu", {"-lcublas"}},
+    };
+    const bool is_top = std::filesystem::is_directory(repository / "exercises");
+    for (ProgramChoice& program : programs) {
+        program.file = ((is_top ? repository / "exercises" : repository) / program.file).lexically_normal();
+        if (!std::filesystem::is_regular_file(program.file)) {
+            throw std::invalid_argument(
+                "--course takes a copy of olcf/cuda-training-series, but there is no " +
+                program.file.string() + ".");
+        }
+    }
+    return programs;
+}
+
 bool bench_programs(const std::vector<ProgramChoice>& choices, const Options& options) {
     BenchRig rig;
-    Summary summary{measure_loopback(), local_start_up(rig, 3 * options.repeats)};
+    std::vector<Path> programs(choices.size());
+    on_spare_cores(choices.size(), [&](std::size_t index) {
+        const auto& [file, flags] = choices[index];
+        programs[index] =
+            file.extension() == ".cu" ? rig.build(file, flags) : std::filesystem::absolute(file);
+    });
+    Summary summary{options.link, link_in_use(), local_start_up(rig, 3 * options.repeats)};
     std::vector<Result> results;
     results.reserve(choices.size());
-    for (const ProgramChoice& choice : choices) {
-        results.push_back(measure(rig, choice, options.repeats));
+    for (std::size_t index = 0; index < choices.size(); ++index) {
+        results.push_back(measure(rig, choices[index], programs[index], options.repeats));
     }
     summarise(results, summary);
     (options.json ? print_json : print_text)(rig, results, summary, options.repeats);

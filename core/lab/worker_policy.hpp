@@ -21,6 +21,7 @@ enum class WorkerId : std::uint64_t {};
 
 /// Of a device's memory. A class must fit, or each worker is put out just before its person comes back.
 inline constexpr double default_budget_share = 0.25;
+inline constexpr int most_spare_workers = 126;
 
 struct WorkerRules {
     int warm = 2;       ///< fresh workers to have ready

@@ -86,8 +86,9 @@ WorkerRules Options::rules_for(const DeviceDescription& device, std::size_t devi
     const bool fills_budget = is_shared && !warm && device.kind == DeviceKind::cuda;
     const auto share = static_cast<std::uint64_t>(budget_share * static_cast<double>(device.memory_bytes));
     return {.warm = warm.value_or(device.kind == DeviceKind::cuda ? 2 : 1),
-            .most_spare =
-                fills_budget ? static_cast<int>(std::min<std::uint64_t>(room / host_bytes, 126)) : 0,
+            .most_spare = fills_budget ? static_cast<int>(
+                                             std::min<std::uint64_t>(room / host_bytes, most_spare_workers))
+                                       : 0,
             .keep = std::chrono::seconds(keep_seconds),
             .budget_bytes = budget_bytes.value_or(share)};
 }

@@ -2,7 +2,7 @@ if(NOT WARPROOM_WITH_CUDA)
   return()
 endif()
 
-warproom_test(bench PRIVATE warproom_same_results warproom_test_support TIMEOUT 600)
+warproom_test(bench PRIVATE warproom_bench_parts warproom_test_support TIMEOUT 600)
 add_dependencies(bench_test warproom warproom-bench warproom-cpu-compiler cudart)
 
 warproom_test(classroom PRIVATE warproom_test_support LABELS full TIMEOUT 600)

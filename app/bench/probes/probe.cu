@@ -144,12 +144,29 @@ void one_of_each() {
     check(values[0] == 2 ? cudaSuccess : cudaErrorUnknown);
 }
 
+/// Half in and half out, of data that does not compress.
+void copy_bytes(size_t bytes) {
+    std::vector<std::uint64_t> values(bytes / 2 / sizeof(std::uint64_t));
+    std::uint64_t state = 1;
+    for (std::uint64_t& value : values) {
+        state = state * 6364136223846793005 + 1442695040888963407;
+        value = state ^ state >> 32;
+    }
+    const size_t size = values.size() * sizeof state;
+    void* block = nullptr;
+    check(cudaMalloc(&block, size));
+    check(cudaMemcpy(block, values.data(), size, cudaMemcpyHostToDevice));
+    check(cudaMemcpy(values.data(), block, size, cudaMemcpyDeviceToHost));
+}
+
 int main(int argc, char** argv) {
-    const std::string mode = argc == 2 ? argv[1] : "";
+    const std::string mode = argc > 1 ? argv[1] : "";
     if (mode == "launches") {
         launches();
     } else if (mode == "copies") {
         copies();
+    } else if (mode == "copy" && argc == 3) {
+        copy_bytes(std::stoull(argv[2]));
     } else if (mode == "events") {
         events();
     } else if (mode == "one-of-each") {
