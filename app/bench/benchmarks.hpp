@@ -50,6 +50,8 @@ void bench_psystem(std::vector<ProgramChoice> models, const Options& options);
 
 void bench_forwarding(const Options& options);
 
+void bench_start(const Options& options);
+
 /// Directly on this machine's GPU and processor, beside cuRAND and Random123.
 void bench_random(const Options& options);
 

@@ -21,6 +21,7 @@ Usage: warproom bench forwarding [--link RATE]
        warproom bench programs [--link RATE] [--course FOLDER] [PROGRAM [FLAGS]]...
        warproom bench classroom [CLASS OPTIONS]
        warproom bench psystem [MODEL [--pcuda=SECONDS]]...
+       warproom bench start
        warproom bench random
        warproom bench hub [--agents N] [--seconds N]
 
@@ -28,6 +29,7 @@ Usage: warproom bench forwarding [--link RATE]
   programs      whole programs: .cu files, each followed by its nvcc flags, or built programs
   classroom     a class works through the bundled exercises, starts at once, and meets trouble
   psystem       the P-system engines on .pli or .cnf files, each followed by PCUDA's time if known
+  start         how soon `warproom run` starts a program whose source has not changed
   random        filling arrays with random numbers, beside cuRAND and Random123
   hub           a hub under 1000 agents and 100 runs a second, for 30 s, on two cores
 
@@ -86,6 +88,7 @@ constexpr Benchmark benchmarks[]{
          bench_psystem(request.programs, request.options);
          return true;
      }},
+    {"start", false, with_options<bench_start>},
     {"random", false, with_options<bench_random>},
     {"hub", false, with_options<bench_hub>},
 };
