@@ -19,6 +19,7 @@ using namespace std::chrono_literals;
 class JobTest : public QObject {
     Q_OBJECT
 
+    static bool is_on_gpu() { return qEnvironmentVariableIsSet("WARPROOM_TEST_ON_GPU"); }
     static Step script(const std::string& text) {
         return {.command = {"sh", "-c", text}, .time_limit_s = 120};
     }
@@ -67,9 +68,12 @@ class JobTest : public QObject {
 
 private slots:
     void initTestCase() {
+        if (is_on_gpu() && !std::filesystem::exists("/dev/nvidiactl")) {
+            QSKIP("There is no GPU.");
+        }
         lab_.emplace();
-        node_ = &lab_->add_node("server");
-        lab_->assign(lab_->admin_person(), "server/cpu");
+        node_ = &lab_->add_node("server", {"--device", is_on_gpu() ? "gpu" : "cpu"});
+        lab_->assign(lab_->admin_person(), is_on_gpu() ? "server/gpu0" : "server/cpu");
         job_.emplace(admit("probe"));
         job_->send({{"probe.cu", read_file(PROBE_SOURCE).value()}, {"data/given.txt", "given\n"}});
         EXPECT_OUTCOME(job_->build({.sources = {"probe.cu"}, .flags = {"-O1"}}), Outcome::ok, "");
@@ -83,6 +87,17 @@ private slots:
         QCOMPARE(result.report.exit_code, 0);
         QCOMPARE(result.report.bytes_out, 8U);
         QVERIFY(result.report.gpu_s > 0 && result.report.wall_s > 0);
+    }
+
+    void runs_the_same_program_directly() {
+        if (!is_on_gpu()) {
+            QSKIP("It needs a GPU.");
+        }
+        Step step = probe("");
+        step.way = Way::direct;
+        const StepResult result = job_->run(step);
+        QCOMPARE(result.output, "cudaSuccess 42\n");
+        QVERIFY(result.report.wall_s > 0 && !result.report.gpu_s);
     }
 
     void gives_each_program_of_a_step_a_worker_in_turn() {
@@ -139,6 +154,7 @@ private slots:
         QVERIFY(!succeeds("ls '" + shared_data_folder().string() + "/exercises'"));
         QVERIFY(!succeeds("touch /usr/left || touch /left || touch /dev/left"));
         QVERIFY(!succeeds("env | grep WARPROOM_HOME"));
+        QVERIFY(!succeeds("ls /dev/nvidia*"));
         QVERIFY(!succeeds("readlink /proc/1/fd/3"));
         QVERIFY(!succeeds("fallocate -l 2G large"));
         QVERIFY(succeeds("kill -KILL 1; kill -STOP 1; true"));
@@ -172,7 +188,9 @@ private slots:
         for (const char* path : {"../up", "/root", "a//b", ""}) {
             QCOMPARE(refusal_of([&] { job.send({{path, "x"}}); }), Cause::bad_input);
         }
-        QCOMPARE(refusal_of([&] { job.run({.command = {"true"}, .way = Way::direct}); }), Cause::bad_input);
+        QCOMPARE(refusal_of(
+                     [&] { job.run(is_on_gpu() ? Step{} : Step{.command = {"true"}, .way = Way::direct}); }),
+                 Cause::bad_input);
         QVERIFY(job.has_ended());
 
         JobClient clashing(admit("clashing"));
