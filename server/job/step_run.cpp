@@ -194,8 +194,8 @@ RunReport StepRun::conclude() const {
         report.wall_s = std::max(exited_->wall_s - *report.queue_s, 0.0);
     }
     std::optional<EndRun> ending = process_.ran_out_of_memory() ? out_of_memory() : exited_->ending;
-    // A cause outweighs its effects: a program may well hang or crash once its device has failed.
-    if (!ending && (report.outcome == Outcome::ok || job_.ending)) {
+    // A program may well hang once the lab has failed it.
+    if (!ending && (report.outcome != Outcome::lab_failure || job_.ending)) {
         ending = stopped_;
     }
     if (ending) {
