@@ -209,6 +209,10 @@ void remember_theme(const Home& home, ThemeChoice choice) {
         .setValue("theme", choice_names.at(static_cast<std::size_t>(choice)));
 }
 
+const Colours& paper_colours() {
+    return light;
+}
+
 const Colours& colours() {
     return *current;
 }

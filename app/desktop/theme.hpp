@@ -39,6 +39,8 @@ ThemeChoice remembered_theme(const Home& home);
 void remember_theme(const Home& home, ThemeChoice choice);
 
 const Colours& colours();
+/// The light theme's, for what is saved or printed.
+const Colours& paper_colours();
 QColor colour(Tone tone);
 
 /// resources/icons/`name`.svg, in the colour that `tone` has whenever it is painted.

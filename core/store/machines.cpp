@@ -5,8 +5,6 @@
 #include "core/store/database.hpp"
 #include "core/store/store.hpp"
 
-#include <cmath>
-
 namespace warproom {
 namespace {
 
@@ -171,33 +169,6 @@ std::vector<Device> Store::devices() {
                                        row.read<DeviceDescription>()});
                     });
     return all;
-}
-
-void Store::add_sample(DeviceId device, Timestamp time, const DeviceLoad& load) {
-    database_->run("REPLACE INTO samples VALUES (?, ?, ?, ?, ?)", device, time, load);
-}
-
-std::vector<api::UsagePoint> Store::usage(DeviceId device, Timestamp from, Timestamp to, double step_s) {
-    return database_->all<api::UsagePoint>(
-        "SELECT avg(time), avg(busy), avg(memory_used_bytes), avg(temperature_c) FROM ("
-        "  SELECT * FROM minute_samples WHERE device = ?1 AND time BETWEEN ?2 AND ?3 UNION ALL"
-        "  SELECT * FROM samples WHERE device = ?1 AND time BETWEEN ?2 AND ?3"
-        ") GROUP BY CAST(time / ?4 AS INTEGER) ORDER BY 1",
-        device, from, to, step_s);
-}
-
-void Store::thin_samples(Timestamp before) {
-    const Timestamp whole_minute = std::floor(before / 60) * 60;
-    // Naming the devices lets SQLite use the primary key.
-    database_->transact(Database::Commit::quick, [&] {
-        database_->run("REPLACE INTO minute_samples "
-                       "SELECT device, avg(time), avg(busy), avg(memory_used_bytes), avg(temperature_c) "
-                       "FROM samples WHERE device IN (SELECT id FROM devices) AND time < ? "
-                       "GROUP BY device, CAST(time / 60 AS INTEGER)",
-                       whole_minute);
-        database_->run("DELETE FROM samples WHERE device IN (SELECT id FROM devices) AND time < ?",
-                       whole_minute);
-    });
 }
 
 } // namespace warproom

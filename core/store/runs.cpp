@@ -1,6 +1,7 @@
 // Runs and their reports.
 
 #include "core/store/database.hpp"
+#include "core/store/statistics/run_rows.hpp"
 #include "core/store/store.hpp"
 
 #include <algorithm>
@@ -13,7 +14,7 @@ const char* word_for(Witness witness) {
     return witness == Witness::launcher ? "launcher" : witness == Witness::node ? "node" : "hub";
 }
 
-Run read_run(Query& row) {
+Run run_in(Query& row) {
     using Name = std::optional<std::string>;
     return {row.read<RunId>(), row.read<std::string>(), row.read<Name>(),
             row.read<Name>(),  row.read<std::string>(), row.read<Timestamp>(),
@@ -41,10 +42,12 @@ RunId Store::add_run(const NewRun& run) {
     if (const auto known = run.key ? find_run(run.person, *run.key) : std::nullopt) {
         return *known;
     }
-    return *database_->one<RunId>("INSERT INTO runs (person, machine, device, program, started, "
-                                  "ticket_expires, key, exclusive, queued, exercise, purpose) "
-                                  "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-                                  run);
+    // The id of an erased run is not used again, as a node or a launcher may still speak of it.
+    return *database_->one<RunId>(
+        "INSERT INTO runs (id, person, machine, device, program, started, ticket_expires, key, exclusive, "
+        "queued, exercise, purpose) VALUES (1 + max((SELECT coalesce(max(id), 0) FROM runs), "
+        "(SELECT id FROM last_erased_run)), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        run);
 }
 
 std::optional<RunId> Store::find_run(PersonId person, const std::string& key) {
@@ -83,21 +86,42 @@ void Store::add_finished_run(const NewRun& run, const RunReport& report) {
 }
 
 bool Store::add_report(RunId run, Witness witness, const RunReport& report) {
-    return database_->run(
-               "INSERT INTO reports VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-               run, word_for(witness), report) != 0;
+    bool is_news = false;
+    database_->transact(Database::Commit::quick, [&] {
+        is_news = database_->run("INSERT INTO reports VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+                                 "ON CONFLICT DO NOTHING",
+                                 run, word_for(witness), report) != 0;
+        if (is_news) {
+            save_result(*database_, run);
+        }
+    });
+    return is_news;
+}
+
+void save_result(Database& database, RunId run) {
+    if (const auto report = merge_reports(read_testimony(database, run))) {
+        database.run("REPLACE INTO run_results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", run,
+                     report->outcome, report->wall_s, report->queue_s, report->forwarding_s, report->gpu_s,
+                     report->exit_code, report->bytes_in, report->bytes_out);
+    } else {
+        database.run("REPLACE INTO run_results (run) VALUES (?)", run);
+    }
 }
 
 Testimony Store::testimony(RunId run) {
+    return read_testimony(*database_, run);
+}
+
+Testimony read_testimony(Database& database, RunId run) {
     Testimony testimony;
-    database_->each(
+    database.each(
         "SELECT queue_s, end_reason FROM runs WHERE id = ?",
         [&testimony](Query& row) {
             testimony.queue_s = row.read<std::optional<double>>();
             testimony.end_reason = row.read<std::optional<std::string>>();
         },
         run);
-    database_->each(
+    database.each(
         "SELECT witness, outcome, exit_code, detail, wall_s, queue_s, forwarding_s, gpu_s, calls, "
         "round_trips, bytes_in, bytes_out FROM reports WHERE run = ?",
         [&testimony](Query& row) {
@@ -113,8 +137,14 @@ Testimony Store::testimony(RunId run) {
 
 bool Store::reopen_run(RunId run) {
     const Testimony given = testimony(run);
-    return given.hub && !given.launcher && !given.node &&
-           database_->run("DELETE FROM reports WHERE run = ?", run) != 0;
+    if (!given.hub || given.launcher || given.node) {
+        return false;
+    }
+    database_->transact(Database::Commit::quick, [&] {
+        database_->run("DELETE FROM reports WHERE run = ?", run);
+        save_result(*database_, run);
+    });
+    return true;
 }
 
 std::optional<RunParties> Store::parties(RunId run) {
@@ -125,9 +155,14 @@ std::vector<RunParties> Store::unreported_runs() {
     return database_->all<RunParties>(SELECT_PARTIES "WHERE NOT " IS_REPORTED);
 }
 
-Run Store::run(RunId id) {
+std::optional<Run> read_run(Database& database, RunId id) {
     std::optional<Run> found;
-    database_->each(SELECT_RUNS "WHERE runs.id = ?", [&found](Query& row) { found = read_run(row); }, id);
+    database.each(SELECT_RUNS "WHERE runs.id = ?", [&found](Query& row) { found = run_in(row); }, id);
+    return found;
+}
+
+Run Store::run(RunId id) {
+    const std::optional<Run> found = read_run(*database_, id);
     if (!found) {
         throw Failure(Cause::not_found, "There is no run with the id " + std::to_string(number(id)) + ".");
     }
@@ -137,7 +172,7 @@ Run Store::run(RunId id) {
 std::vector<Run> Store::finished_runs(const RunFilter& filter) {
     std::vector<Run> runs;
     const auto collect = [&](Query& row) {
-        Run& run = runs.emplace_back(read_run(row));
+        Run& run = runs.emplace_back(run_in(row));
         run.report = merge_reports(testimony(run.id));
     };
     const Timestamp since = filter.since.value_or(std::numeric_limits<Timestamp>::lowest());

@@ -9,10 +9,6 @@
 namespace warproom {
 namespace {
 
-constexpr double day = 24 * 3600;
-// Any graph that reaches further back has steps of over a minute, so thinning leaves no gaps in it.
-constexpr double fine_sample_seconds = 2 * day;
-
 /// Leaves what concerns `lab.people`.
 void keep_within_reach(api::Lab& lab) {
     std::set<std::string> logins;
@@ -82,10 +78,6 @@ void Hub::tick() noexcept {
         room_.tick();
         for (const auto& part : parts_) {
             part->tick();
-        }
-        if (steady_now() >= next_thinning_) {
-            store_.thin_samples(time_now() - fine_sample_seconds);
-            next_thinning_ = steady_now() + 3600;
         }
     } catch (const std::exception& failure) {
         log_warning(failure.what());

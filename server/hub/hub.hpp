@@ -69,7 +69,6 @@ private:
     std::vector<std::unique_ptr<HubPart>> parts_;
     std::vector<PartRoute> part_routes_;
     double next_tick_ = 0;
-    double next_thinning_ = 0;
 };
 
 } // namespace warproom

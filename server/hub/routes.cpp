@@ -84,8 +84,6 @@ constexpr std::array routes{
     Route{api::QueueRun::route, Least::student, await_turn},
     route<api::EndRun>(Least::student),
     route<api::RecordRun>(Least::student),
-    route<api::ListRuns>(Least::student),
-    route<api::GetUtilisation>(Least::student),
     route<api::SignOut>(Least::student),
     route<api::ChangePassword>(Least::student),
     route<api::RevokeTokens>(Least::student),

@@ -2,21 +2,14 @@
 
 #include "core/failure/require.hpp"
 #include "core/lab/naming.hpp"
-#include "core/statistics/usage_series.hpp"
 #include "server/hub/clocks.hpp"
 
 #include <algorithm>
 
 namespace warproom {
-namespace {
-
-constexpr double day = 24 * 3600;
-constexpr int most_points = 2000;
-
-} // namespace
 
 NewRun new_run(const Person& person, const std::string& program, double age_s,
-               const std::optional<std::string>& key) {
+               const std::optional<std::string>& key, const std::optional<std::string>& exercise) {
     require(!key || (!key->empty() && key->size() <= 200), "The field 'key' must hold 1 to 200 bytes.");
     require(!program.empty(), "The field 'program' must name the program.");
     // A launcher whose clock was set back must not lose its run over it.
@@ -24,7 +17,9 @@ NewRun new_run(const Person& person, const std::string& program, double age_s,
     return {.person = person.id,
             .program = plain_text(program, 255),
             .started = now - std::clamp(age_s, 0.0, now),
-            .key = key};
+            .key = key,
+            .exercise =
+                exercise && !exercise->empty() ? std::optional(plain_text(*exercise, 64)) : std::nullopt};
 }
 
 api::Done Runs::handle(const api::EndRun& request, const Caller& caller) {
@@ -61,40 +56,12 @@ api::Done Runs::handle(const api::ReportRun& request, const Caller& caller) {
 }
 
 api::Done Runs::handle(const api::RecordRun& request, const Caller& caller) {
-    NewRun run = new_run(*caller.person, request.program, request.age_s, request.key);
+    NewRun run = new_run(*caller.person, request.program, request.age_s, request.key, request.exercise);
+    run.purpose = caller.is_errand ? Purpose::measuring : Purpose::own;
     // The record may have waited days for the hub, and its voucher grants nothing, so it cannot expire.
     run.machine = fleet_.vouched_pc(request.voucher, 0);
     book_.record(run, request.report);
     return {};
-}
-
-api::Runs Runs::handle(const api::ListRuns& request, const Caller& caller) {
-    require(request.last.value_or(0) >= 0, "The field 'last' cannot be negative.");
-    const int count = std::min(request.last.value_or(api::most_runs_listed), api::most_runs_listed);
-    RunFilter filter{.since = request.since, .last = count + 1, .before = request.before};
-    if (!caller.is_admin()) {
-        (caller.person->role == Role::student ? filter.person : filter.instructor) = caller.person->id;
-    }
-    api::Runs page{store_.finished_runs(filter)};
-    if (std::ssize(page.runs) > count) {
-        page.runs.erase(page.runs.begin());
-        page.next = count > 0 ? std::optional(page.runs.front().id) : std::nullopt;
-    }
-    return page;
-}
-
-api::Utilisation Runs::handle(const api::GetUtilisation& request, const Caller&) {
-    require(request.last_s >= 1 && request.last_s <= 3660 * day,
-            "The field 'last_s' must be from 1 s to ten years.");
-    require(request.points >= 1 && request.points <= most_points,
-            "The field 'points' must be from 1 to 2000.");
-    fleet_.save();
-    api::Utilisation usage = plan_steps(time_now(), request.last_s, request.points);
-    for (const Device& device : fleet_.devices()) {
-        usage.series.push_back(
-            {device.id, device.label, store_.usage(device.id, usage.from, usage.to, usage.step_s)});
-    }
-    return usage;
 }
 
 } // namespace warproom

@@ -5,7 +5,7 @@
 
 namespace warproom {
 
-/// The routes that end runs, and tell of those that have ended.
+/// The routes that end runs.
 class Runs {
 public:
     Runs(Store& store, Fleet& fleet, RunBook& book) : store_(store), fleet_(fleet), book_(book) {}
@@ -13,8 +13,6 @@ public:
     api::Done handle(const api::EndRun& request, const Caller& caller);
     api::Done handle(const api::ReportRun& request, const Caller& caller);
     api::Done handle(const api::RecordRun& request, const Caller& caller);
-    api::Runs handle(const api::ListRuns& request, const Caller& caller);
-    api::Utilisation handle(const api::GetUtilisation& request, const Caller& caller);
 
 private:
     Store& store_;
@@ -24,6 +22,6 @@ private:
 
 /// From what a launcher has sent. Throws Failure (bad_input).
 NewRun new_run(const Person& person, const std::string& program, double age_s,
-               const std::optional<std::string>& key);
+               const std::optional<std::string>& key, const std::optional<std::string>& exercise = {});
 
 } // namespace warproom

@@ -1,5 +1,6 @@
 #include "app/cli/launch/hub_link.hpp"
 
+#include "app/cli/launch/exercise_at_hand.hpp"
 #include "app/cli/open_lab.hpp"
 #include "core/protocol/secret.hpp"
 
@@ -36,7 +37,9 @@ void HubLink::report(std::optional<RunId> run, const std::string& program, const
                      const std::string& key) noexcept {
     try {
         const double started = seconds_since_1970() - report.wall_s.value_or(0);
-        const EndedRun ended{key.empty() ? random_secret() : key, run, program, started, host_name(), report};
+        const EndedRun ended{
+            key.empty() ? random_secret() : key,       run, program, started, host_name(), report,
+            run ? std::nullopt : exercise_at_hand(".")};
         if (deliver(ended)) {
             deliver_kept_reports();
         } else {
@@ -68,7 +71,8 @@ bool HubLink::deliver(const EndedRun& ended) {
                                 .program = ended.program,
                                 .voucher = ended.host == host_name() ? access()->voucher() : std::nullopt,
                                 .age_s = std::max(0.0, seconds_since_1970() - ended.started),
-                                .report = ended.report});
+                                .report = ended.report,
+                                .exercise = ended.exercise});
         }
     } catch (const Failure& failure) {
         const Cause cause = failure.cause();

@@ -29,7 +29,9 @@ std::vector<EndedRun> Outbox::list() const {
         try {
             if (const auto content =
                     entry.path().extension() == extension ? read_file(entry) : std::nullopt) {
-                kept.push_back(wire::decode<EndedRun>(std::as_bytes(std::span(*content))));
+                // One that an earlier version kept ends before the exercise, which a 0 says is empty.
+                const std::string padded = *content + '\0';
+                kept.push_back(wire::Reader(std::as_bytes(std::span(padded))).read<EndedRun>());
             }
         } catch (const Failure&) {
             std::filesystem::rename(entry, entry.path().string() + ".damaged", ignored);

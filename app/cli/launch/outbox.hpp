@@ -16,6 +16,7 @@ struct EndedRun {
     double started = 0; ///< seconds since 1970 by this machine's clock
     std::string host;   ///< a home on NFS is seen from many PCs
     RunReport report;
+    std::optional<std::string> exercise;
 };
 
 /// Reports that the hub could not take, kept on disk for the sign-in that made them.

@@ -1,5 +1,6 @@
 #include "app/desktop/charts/split_chart.hpp"
 
+#include "app/desktop/charts/graph_labels.hpp"
 #include "app/desktop/models/run_model.hpp"
 #include "app/desktop/widgets/indicators.hpp"
 
@@ -10,20 +11,6 @@
 #include <cmath>
 
 namespace warproom::desktop {
-namespace {
-
-/// The least of 1, 2 or 5 times a power of ten that reaches `least`.
-double round_step(double least) {
-    const double power = std::pow(10, std::floor(std::log10(least)));
-    for (const double factor : {1.0, 2.0, 5.0}) {
-        if (factor * power >= least) {
-            return factor * power;
-        }
-    }
-    return 10 * power;
-}
-
-} // namespace
 
 SplitChart::SplitChart() : ChartView("split_chart", tr("Where the time of each run went")) {}
 

@@ -1,5 +1,4 @@
 #include "app/desktop/charts/split_chart.hpp"
-#include "app/desktop/charts/utilisation_chart.hpp"
 #include "app/desktop/models/pc_model.hpp"
 #include "app/desktop/models/run_model.hpp"
 #include "app/desktop/program_runner.hpp"
@@ -127,20 +126,6 @@ private slots:
         model.set_runs({run});
         const QString tooltip = model.index(0, RunModel::program).data(Qt::ToolTipRole).toString();
         QCOMPARE(QTextDocumentFragment::fromHtml(tooltip).toPlainText(), name);
-    }
-
-    void load_is_not_drawn_across_a_gap() {
-        api::Utilisation usage{.from = 6000, .to = 6600, .step_s = 60};
-        usage.series = {{.label = "gpu1/gpu0"}, {.label = "silent", .points = {{6030, {}}}}};
-        for (const double time : {6030, 6090, 6450, 6510}) {
-            usage.series[0].points.push_back({time, {.busy = 0.5}});
-        }
-        UtilisationChart chart;
-        chart.set_utilisation(usage);
-        QCOMPARE(chart.chart()->series().size(), 2);
-        QCOMPARE(chart.place_count(), 10);
-        QVERIFY(chart.reading(1).endsWith("gpu1/gpu0: 50% load"));
-        QVERIFY(chart.reading(4).endsWith("gpu1/gpu0: no reading"));
     }
 
     void the_newest_timed_runs_get_bars_that_the_keyboard_reads() {

@@ -66,11 +66,12 @@ private slots:
         QVERIFY(driver.words("destination").startsWith("Your runs go to"));
 
         driver.click("go_usage");
+        AWAIT(driver.visible("load_graph") != nullptr);
+        driver.click("tab_runs");
         const auto& chart = driver.find<SplitChart>("split_chart");
         QCOMPARE(chart.place_count(), 1);
         QCOMPARE(text(chart.runs().front().program), "vector-add.cu");
         QVERIFY(chart.runs().front().device.value().ends_with("/cpu"));
-        AWAIT(driver.visible("utilisation_chart") != nullptr);
     }
 
     void every_example_passes() {

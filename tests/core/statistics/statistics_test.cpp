@@ -37,23 +37,6 @@ private slots:
         QCOMPARE(plan_steps(5000, 10, 300).step_s, 2.0);
         QCOMPARE(plan_steps(5000, 10, 300).from, 4990.0);
     }
-
-    void an_outage_cuts_a_series_and_a_late_heartbeat_does_not() {
-        const std::vector<api::UsagePoint> points{{0}, {2}, {5.5}, {30}, {60}, {62}};
-        const auto stretches = split_at_gaps(points, 2);
-        QCOMPARE(stretches.size(), 3U);
-        QCOMPARE(stretches[0].size(), 3U);
-        QCOMPARE(stretches[1].front().time, 30.0);
-        QCOMPARE(stretches[2].size(), 2U);
-        QVERIFY(split_at_gaps({}, 2).empty());
-    }
-
-    void with_long_steps_only_an_empty_step_cuts() {
-        const std::vector<api::UsagePoint> points{{100}, {900}, {1500}, {2700}};
-        const auto stretches = split_at_gaps(points, 600);
-        QCOMPARE(stretches.size(), 2U);
-        QCOMPARE(stretches[0].size(), 3U);
-    }
 };
 
 QTEST_APPLESS_MAIN(StatisticsTest)

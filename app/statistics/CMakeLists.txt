@@ -1,0 +1,3 @@
+warproom_program(warproom-stats
+  SOURCES main.cpp reports.cpp request.cpp
+  PRIVATE warproom_lab_access warproom_statistics warproom_terminal)

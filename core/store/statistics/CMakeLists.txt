@@ -1,0 +1,1 @@
+target_link_libraries(warproom_store PRIVATE warproom_statistics)
