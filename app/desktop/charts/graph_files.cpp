@@ -82,6 +82,7 @@ void GraphFiles::choose(QWidget* parent, const QString& name, const QString& kin
                         const std::function<void(const QString&)>& then) {
     const QString suffix = QFileInfo(name).suffix();
     auto* dialog = new QFileDialog(parent, tr("Save as"), name, QString("%1 (*.%2)").arg(kind, suffix));
+    dialog->setObjectName("file_dialog");
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setDefaultSuffix(suffix);

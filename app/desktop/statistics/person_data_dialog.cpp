@@ -29,9 +29,9 @@ PersonDataDialog::PersonDataDialog(LabLink& link, QWidget* parent)
 void PersonDataDialog::export_data() {
     QWidget* page = parentWidget();
     submit(link_, api::ExportPersonData{typed(*login_)},
-           [page, name = login_->text().trimmed() + ".json"](const api::PersonData& data) {
-               GraphFiles::choose(page, name, tr("JSON data"), [page, data](const QString& file) {
-                   if (GraphFiles::save(page, file, QByteArray::fromStdString(data.document))) {
+           [page, name = login_->text().trimmed() + ".json"](const api::PersonData& reply) {
+               GraphFiles::choose(page, name, tr("JSON data"), [page, reply](const QString& file) {
+                   if (GraphFiles::save(page, file, QByteArray::fromStdString(reply.document))) {
                        QFile::setPermissions(file, QFile::ReadOwner | QFile::WriteOwner);
                    }
                });

@@ -1,1 +1,2 @@
 warproom_test(statistics PRIVATE warproom_statistics)
+warproom_test(survey PRIVATE warproom_statistics warproom_test_refusal)
