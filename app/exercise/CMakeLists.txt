@@ -1,3 +1,6 @@
+warproom_library(exercise_folders SOURCES catalogue.cpp folders.cpp PUBLIC warproom_formats warproom_home)
+
 warproom_program(warproom-exercise
-  SOURCES catalogue.cpp commands.cpp folders.cpp main.cpp report.cpp trial.cpp
-  PRIVATE warproom_formats warproom_lab_access warproom_terminal)
+  SOURCES authoring.cpp checking.cpp handing_in.cpp lab.cpp main.cpp marks.cpp releasing.cpp report.cpp trial.cpp
+          work_folder.cpp
+  PRIVATE warproom_exercise_folders warproom_lab_access warproom_terminal)

@@ -13,7 +13,9 @@ Path course_folder() {
     return shared_data_folder() / "exercises";
 }
 
-std::vector<std::string> course_ids() {
+} // namespace
+
+std::vector<std::string> BundledCourse::ids() {
     const Path file = course_folder() / "course.txt";
     const auto text = read_file(file);
     if (!text) {
@@ -28,21 +30,21 @@ std::vector<std::string> course_ids() {
     return ids;
 }
 
-} // namespace
-
-std::vector<Listing> BundledCourse::list() const {
+std::vector<Listing> BundledCourse::list() {
     std::vector<Listing> listings;
-    for (const std::string& id : course_ids()) {
+    for (const std::string& id : ids()) {
         listings.push_back({id, load_exercise(course_folder() / id).title});
     }
     return listings;
 }
 
-std::optional<Exercise> BundledCourse::handout(const std::string& id) const {
-    if (std::ranges::count(course_ids(), id) == 0) {
-        return std::nullopt;
-    }
-    return handout_of(load_exercise(course_folder() / id));
+std::optional<Path> BundledCourse::folder_of(const std::string& id) {
+    return std::ranges::count(ids(), id) > 0 ? std::optional(course_folder() / id) : std::nullopt;
+}
+
+std::optional<Exercise> BundledCourse::handout(const std::string& id) {
+    const auto folder = folder_of(id);
+    return folder ? std::optional(handout_of(load_exercise(*folder))) : std::nullopt;
 }
 
 Path BundledCourse::template_folder() {

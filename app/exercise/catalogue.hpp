@@ -9,22 +9,15 @@ struct Listing {
     std::string title;
 };
 
-/// Where students' exercises come from.
-class Catalogue {
-public:
-    virtual ~Catalogue() = default;
-
-    /// In the order in which they are taught.
-    virtual std::vector<Listing> list() const = 0;
-    /// Without the solution and the hidden tests. Empty if there is none of that id.
-    virtual std::optional<Exercise> handout(const std::string& id) const = 0;
-};
-
 /// The course that is installed with Warproom. It needs no lab.
-class BundledCourse : public Catalogue {
+class BundledCourse {
 public:
-    std::vector<Listing> list() const override;
-    std::optional<Exercise> handout(const std::string& id) const override;
+    /// In the order in which they are taught.
+    static std::vector<std::string> ids();
+    static std::vector<Listing> list();
+    /// Empty if there is none of that id, as is `handout`.
+    static std::optional<Path> folder_of(const std::string& id);
+    static std::optional<Exercise> handout(const std::string& id);
 
     /// The folder that `exercise new` copies.
     static Path template_folder();

@@ -4,6 +4,7 @@
 #include "core/home/home.hpp"
 
 #include <cstdio>
+#include <fstream>
 
 namespace warproom::exercise {
 namespace {
@@ -14,6 +15,15 @@ constexpr std::uintmax_t most_mebibytes = 64;
 
 bool is_passed_over(const std::string& name) {
     return name.starts_with('.') || name.ends_with('~') || (name.starts_with('#') && name.ends_with('#'));
+}
+
+bool was_built(const Path& path) {
+    std::string start(4, ' ');
+    if (fs::is_regular_file(path)) {
+        std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+    }
+    return start == "\177ELF" || start == "!<ar" ||
+           (fs::is_directory(path) && fs::exists(path / "CMakeCache.txt"));
 }
 
 std::string place_of(const Path& folder) {
@@ -35,6 +45,7 @@ public:
     }
 
     FolderReader& add_code() {
+        is_work_ = true;
         for (const fs::directory_entry& entry : fs::directory_iterator(root_)) {
             if (const Path name = entry.path().filename(); !describes_exercise(name.string())) {
                 add(name, {});
@@ -49,7 +60,8 @@ private:
     void add(const Path& relative, const Path& fence) {
         const Path path = root_ / relative;
         const fs::file_status status = fs::symlink_status(path);
-        if (!fs::exists(status) || is_passed_over(relative.filename())) {
+        if (!fs::exists(status) || is_passed_over(relative.filename()) ||
+            (is_work_ && !fs::is_symlink(status) && was_built(path))) {
             return;
         }
         if (fs::is_directory(status)) {
@@ -73,9 +85,11 @@ private:
         }
         bytes_ += fs::file_size(path);
         if (bytes_ > most_mebibytes << 20U) {
-            throw Failure(Cause::bad_input, path.string() + " takes the folder past " +
-                                                std::to_string(most_mebibytes) +
-                                                " MiB. Have the program make large inputs from a seed.");
+            throw Failure(Cause::bad_input,
+                          path.string() + " takes the folder past " + std::to_string(most_mebibytes) +
+                              " MiB. " +
+                              (is_work_ ? "Move it elsewhere: the hub takes only 2 MiB of work."
+                                        : "Have the program make large inputs from a seed."));
         }
         files_[relative] = read_file(path).value_or("");
     }
@@ -83,6 +97,7 @@ private:
     Path root_;
     Files files_;
     std::uintmax_t bytes_ = 0;
+    bool is_work_ = false;
 };
 
 /// False if there is such a file already.
@@ -163,19 +178,10 @@ Placed place_files(const Files& files, const Path& folder) {
     return placed;
 }
 
-ScratchFolder::ScratchFolder(const Files& files) {
-    // Not /tmp: it may hold a solution, and an interrupted command leaves it behind.
-    std::string name = make_private_folder(Home::current().cache_folder() / "exercises") / "XXXXXX";
-    if (::mkdtemp(name.data()) == nullptr) {
-        throw system_failure(Cause::internal, "Could not make the folder " + name);
-    }
-    path_ = name;
-    place_files(files, path_);
-}
-
-ScratchFolder::~ScratchFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
+// Not in /tmp: it may hold a solution, and an interrupted command leaves it behind.
+ScratchFolder::ScratchFolder(const Files& files)
+    : TemporaryFolder(make_private_folder(Home::current().cache_folder() / "exercises")) {
+    place_files(files, path());
 }
 
 } // namespace warproom::exercise

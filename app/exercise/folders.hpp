@@ -17,7 +17,7 @@ Exercise load_exercise(const Path& folder, Answers answers = Answers::required);
 
 /// How a student's folder is built and tested.
 Exercise load_handout(const Path& folder);
-/// The code in a student's folder.
+/// The code in a student's folder, without programs, objects and CMake's build folders.
 Files load_work(const Path& folder);
 /// The id in the folder's exercise.toml, if it has one that can be read.
 std::optional<std::string> exercise_id_in(const Path& folder);
@@ -31,17 +31,9 @@ struct Placed {
 Placed place_files(const Files& files, const Path& folder);
 
 /// Holds `files` for as long as it lives.
-class ScratchFolder {
+class ScratchFolder : public TemporaryFolder {
 public:
     explicit ScratchFolder(const Files& files);
-    ScratchFolder(const ScratchFolder&) = delete;
-    ScratchFolder& operator=(const ScratchFolder&) = delete;
-    ~ScratchFolder();
-
-    const Path& path() const { return path_; }
-
-private:
-    Path path_;
 };
 
 } // namespace warproom::exercise

@@ -1,5 +1,7 @@
 #include "app/exercise/report.hpp"
 
+#include "core/lab/coursework/marks.hpp"
+#include "core/lab/coursework/terms.hpp"
 #include "core/lab/naming.hpp"
 
 #include <algorithm>
@@ -57,6 +59,37 @@ JsonObject json_of(const OutputPlace& place) {
         .add("word", place.word);
 }
 
+JsonObject json_of(const MarkedTest& test) {
+    std::optional<JsonObject> difference;
+    if (test.difference) {
+        difference = JsonObject()
+                         .add("expected", json_of(test.difference->expected))
+                         .add("actual", json_of(test.difference->actual));
+    }
+    return JsonObject()
+        .add("name", test.name)
+        .add("hidden", test.hidden)
+        .add("verdict", to_string(test.verdict))
+        .add("worth", test.points)
+        .add("detail", test.detail)
+        .add("difference", difference)
+        .add("errors", test.errors)
+        .add("gpu_s", test.gpu_s);
+}
+
+void print_verdict(const std::string& name, bool hidden, const TestResult& result) {
+    const char* word = is_failure(result)                  ? "FAIL    "
+                       : result.verdict == Verdict::passed ? "pass    "
+                                                           : "skip    ";
+    print(word + name + (hidden ? " (hidden)" : "") + (result.detail.empty() ? "" : ": ") + result.detail);
+}
+
+std::string points_text(const Submission& submission) {
+    return submission.points
+               ? format_points(*submission.points) + " of " + format_points(*submission.possible)
+               : "";
+}
+
 } // namespace
 
 std::string shell_word(const std::string& word) {
@@ -87,11 +120,7 @@ void print_last_result(const Exercise& exercise, const Report& report, const Run
         }
         return;
     }
-    const char* word = is_failure(result)                  ? "FAIL    "
-                       : result.verdict == Verdict::passed ? "pass    "
-                                                           : "skip    ";
-    print(word + test.name + (test.hidden ? " (hidden)" : "") + (result.detail.empty() ? "" : ": ") +
-          result.detail);
+    print_verdict(test.name, test.hidden, result);
     if (is_first_failure && result.difference) {
         print_difference(*result.difference);
     }
@@ -118,27 +147,30 @@ std::string summary_of(const Exercise& exercise, const Report& report) {
            cli::format_number(score->possible) + (score->possible == 1 ? " point." : " points.");
 }
 
+JsonObject json_of_test(const Exercise& exercise, const Report& report, std::size_t index) {
+    const ExerciseTest& test = exercise.tests[index];
+    const TestResult& result = report.results[index];
+    const TestRun& run = report.runs[index];
+    return json_of(MarkedTest{test.name, test.hidden, result.verdict, test.points, result.detail,
+                              result.difference, run.errors, test.arguments, run.gpu_s})
+        .add("expected", test.expected.substr(0, most_shown_output))
+        .add("output", run.output)
+        .add("command", command_text(exercise, test, {}));
+}
+
 JsonObject json_of(const Exercise& exercise, const Report& report) {
     std::vector<JsonObject> tests;
     for (std::size_t index = 0; index < report.results.size(); ++index) {
-        const ExerciseTest& test = exercise.tests[index];
-        const TestResult& result = report.results[index];
-        std::optional<JsonObject> difference;
-        if (result.difference) {
-            difference = JsonObject()
-                             .add("expected", json_of(result.difference->expected))
-                             .add("actual", json_of(result.difference->actual));
-        }
-        tests.push_back(JsonObject()
-                            .add("name", test.name)
-                            .add("hidden", test.hidden)
-                            .add("verdict", std::string(verdict_name(result.verdict)))
-                            .add("worth", test.points)
-                            .add("detail", result.detail)
-                            .add("difference", difference)
-                            .add("errors", report.runs[index].errors)
-                            .add("gpu_s", report.runs[index].gpu_s)
-                            .add("command", command_text(exercise, test, {})));
+        tests.push_back(json_of_test(exercise, report, index));
+    }
+    std::vector<JsonObject> diagnostics;
+    for (const Diagnostic& one : diagnostics_in(report.compiler_errors)) {
+        diagnostics.push_back(JsonObject()
+                                  .add("file", one.file)
+                                  .add("line", one.line)
+                                  .add("column", one.column)
+                                  .add("severity", one.severity)
+                                  .add("message", one.message));
     }
     const auto score = score_of(exercise.tests, report.results);
     return JsonObject()
@@ -149,7 +181,126 @@ JsonObject json_of(const Exercise& exercise, const Report& report) {
         .add("possible", score ? std::optional(score->possible) : std::nullopt)
         .add("device", report.device)
         .add("compiler_errors", report.compiler_errors)
+        .add("diagnostics", diagnostics)
         .add("tests", tests);
+}
+
+std::string mark_text(const Mark& mark) {
+    const std::string points =
+        mark.points ? format_points(*mark.points) + " of " + format_points(mark.possible) : "";
+    return mark.unmarked == 0 || mark.overridden ? points : mark.points ? points + " so far" : "being marked";
+}
+
+std::string lateness_text(const Submission& submission) {
+    const int days = submission.days_late;
+    return days == 0 ? ""
+                     : ", " + std::to_string(days) + (days == 1 ? " day late" : " days late") +
+                           (submission.penalty_percent > 0
+                                ? ": " + format_points(submission.penalty_percent) + "% off"
+                                : "");
+}
+
+void print_marking(const api::OpenedSubmission& opened) {
+    const Submission& submission = opened.submission;
+    if (!opened.marking) {
+        return print("It is not marked yet. " +
+                     submission.delay.value_or("'warproom exercise results' will show it."));
+    }
+    if (!opened.marking->compiler_errors.empty()) {
+        print("It does not compile:");
+        print_indented(opened.marking->compiler_errors, 40);
+    }
+    bool has_failed = false;
+    for (const MarkedTest& test : opened.marking->tests) {
+        if (test.verdict == Verdict::compile_error) {
+            continue;
+        }
+        const bool is_withheld = test.detail.empty() && test.verdict != Verdict::passed;
+        const TestResult result{test.verdict,
+                                is_withheld ? std::string(verdict_words(test.verdict)) : test.detail};
+        print_verdict(test.name, test.hidden, result);
+        if (is_failure(result) && !is_withheld && !std::exchange(has_failed, true)) {
+            test.difference ? print_difference(*test.difference) : void();
+            print_indented(test.errors, 40);
+        }
+    }
+    print("Attempt " + std::to_string(submission.attempt) + ", on " + opened.marking->device + ": " +
+          points_text(submission) + " points" + lateness_text(submission) + ".");
+}
+
+JsonObject json_of(const std::string& id, const api::OpenedSubmission& opened) {
+    const Submission& submission = opened.submission;
+    JsonObject json = JsonObject()
+                          .add("id", id)
+                          .add("submission", number(submission.id))
+                          .add("attempt", submission.attempt)
+                          .add("time", static_cast<std::int64_t>(submission.time))
+                          .add("digest", submission.digest)
+                          .add("days_late", submission.days_late)
+                          .add("penalty_percent", submission.penalty_percent)
+                          .add("state", to_string(submission.state))
+                          .add("delay", submission.delay)
+                          .add("points", submission.points)
+                          .add("possible", submission.possible);
+    if (opened.marking) {
+        std::vector<JsonObject> tests;
+        for (const MarkedTest& test : opened.marking->tests) {
+            tests.push_back(json_of(test));
+        }
+        json.add("device", opened.marking->device)
+            .add("compiler_errors", opened.marking->compiler_errors)
+            .add("tests", tests);
+    }
+    return json;
+}
+
+void print_attempts(const std::string& id, const api::Attempts& attempts,
+                    const std::optional<api::OpenedSubmission>& opened, const std::string& zone, bool json) {
+    const Mark& mark = attempts.mark;
+    std::vector<JsonObject> objects;
+    std::vector<cli::Row> rows;
+    for (const Submission& one : attempts.submissions) {
+        objects.push_back(
+            json_of(id, opened && opened->submission.id == one.id ? *opened : api::OpenedSubmission{one}));
+        rows.push_back({std::to_string(one.attempt), std::to_string(number(one.id)),
+                        format_deadline(one.time, zone) + lateness_text(one), points_text(one),
+                        one.state != MarkingState::marked         ? one.delay.value_or("being marked")
+                        : one.id == mark.best && !mark.overridden ? "counts"
+                                                                  : ""});
+    }
+    if (json) {
+        return print(
+            JsonObject()
+                .add("id", id)
+                .add("points", mark.points)
+                .add("possible", mark.possible)
+                .add("comment", mark.overridden ? std::optional(mark.overridden->comment) : std::nullopt)
+                .add("attempts", objects)
+                .text());
+    }
+    print_used_columns({"ATTEMPT", "RECEIPT", "HANDED IN", "POINTS", "NOTES"}, rows,
+                       "Nothing has been handed in.");
+    if (opened) {
+        print("");
+        print_marking(*opened);
+    }
+    if (mark.points) {
+        print("The mark is " + mark_text(mark) +
+              (mark.overridden ? ", set by " + mark.overridden->by + ": " + mark.overridden->comment : "."));
+    }
+}
+
+void print_used_columns(cli::Row headings, std::vector<cli::Row> rows, const std::string& when_empty) {
+    for (auto column = std::ssize(headings) - 1; column >= 0 && !rows.empty(); --column) {
+        if (std::ranges::all_of(rows,
+                                [column](const cli::Row& row) { return row.begin()[column].empty(); })) {
+            headings.erase(headings.begin() + column);
+            for (cli::Row& row : rows) {
+                row.erase(row.begin() + column);
+            }
+        }
+    }
+    cli::print_table(headings, std::move(rows), when_empty);
 }
 
 } // namespace warproom::exercise

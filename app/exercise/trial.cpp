@@ -30,7 +30,9 @@ bool read_more(Descriptor& pipe, std::string& into) {
 }
 
 /// Unlike run_and_capture, it bounds what it keeps, and passes on each line of stderr as it comes.
-ExitStatus follow(Process& process, std::string& output, const std::function<void(std::string)>& on_error) {
+ExitStatus follow(Process& process, std::string& output,
+                  const std::function<void(std::string_view)>& on_output,
+                  const std::function<void(std::string)>& on_error) {
     std::string errors;
     for (bool ended = false;;) {
         pollfd watched[]{{process.output().get(), POLLIN, 0},
@@ -41,8 +43,11 @@ ExitStatus follow(Process& process, std::string& output, const std::function<voi
             break;
         }
         ended = ended || watched[2].revents != 0;
-        if (watched[0].revents != 0 && read_more(process.output(), output) &&
-            output.size() > most_test_output) {
+        if (const std::size_t before = output.size();
+            watched[0].revents != 0 && read_more(process.output(), output) && before < most_shown_output) {
+            on_output(std::string_view(output).substr(before, most_shown_output - before));
+        }
+        if (output.size() > most_test_output && process.output().get() >= 0) {
             process.signal(SIGTERM);
             process.output() = {};
         }
@@ -108,6 +113,7 @@ TestRun Trial::run(const ExerciseTest& test) {
                     .parent_death_signal = SIGTERM};
     const double limit_s = test.time_limit_s * (options_.explain ? explaining_slowdown : 1);
     command.arguments.insert(command.arguments.begin() + 1, {"--time-limit", cli::format_number(limit_s)});
+    command.environment["WARPROOM_EXERCISE"] = exercise_.id;
     // A relative one would name another place from the program's folder.
     if (const Home home = Home::current(); home.root()) {
         command.environment[home_variable] = std::filesystem::absolute(*home.root());
@@ -116,11 +122,13 @@ TestRun Trial::run(const ExerciseTest& test) {
     TestRun run;
     last_remark_.clear();
     Process process(command);
-    const ExitStatus status = follow(process, run.output, [&](const std::string& line) {
+    const auto on_output = [this](std::string_view text) { on_news_(News::output, text); };
+    const ExitStatus status = follow(process, run.output, on_output, [&](const std::string& line) {
         const bool is_progress =
             line.starts_with(remark_start) && take_remark(line.substr(remark_start.size()));
         if (!is_progress && run.errors.size() < most_errors) {
             run.errors += line + "\n";
+            on_news_(News::errors, line + "\n");
         }
     });
     note_ending(run, status.shell_status());
@@ -130,12 +138,17 @@ TestRun Trial::run(const ExerciseTest& test) {
     return run;
 }
 
+void Trial::tell_progress(const std::string& remark) {
+    cli::say(remark);
+    on_news_(News::progress, remark);
+}
+
 bool Trial::take_remark(const std::string& remark) {
     if (constexpr std::string_view start = "running on "; remark.starts_with(start)) {
         is_waiting_ = false;
         last_remark_.clear();
         if (!device_) {
-            cli::say(remark);
+            tell_progress(remark);
             device_ = remark.substr(start.size(), remark.rfind(" (") - start.size());
         }
         return true;
@@ -151,7 +164,7 @@ bool Trial::take_remark(const std::string& remark) {
     is_waiting_ = is_waiting_ || remark.starts_with("waiting ");
     const bool is_repeat = device_ && remark.starts_with("checking on ");
     if ((is_progress || is_waiting_) && !is_repeat) {
-        cli::say(remark);
+        tell_progress(remark);
     }
     if (is_progress) {
         last_remark_.clear();

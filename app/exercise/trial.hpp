@@ -4,7 +4,12 @@
 #include "core/lab/device_kind.hpp"
 #include "core/lab/judge.hpp"
 
+#include <functional>
+
 namespace warproom::exercise {
+
+/// How much of what a program prints is kept to be shown.
+inline constexpr std::size_t most_shown_output = 16 << 10;
 
 struct RunOptions {
     DevicePreference device = DevicePreference::automatic;
@@ -22,6 +27,10 @@ public:
     Trial(const Exercise& exercise, const Path& folder, RunOptions options)
         : exercise_(exercise), folder_(folder), options_(options) {}
 
+    enum class News { progress, output, errors };
+    /// `listener` hears of the queue and the device, and the start of what the program prints, as they come.
+    void on_news(std::function<void(News, std::string_view)> listener) { on_news_ = std::move(listener); }
+
     /// Once it has failed to compile, or the lab has failed, every later test gets that same answer.
     TestRun run(const ExerciseTest& test);
 
@@ -38,11 +47,13 @@ private:
 
     /// A line that `warproom run` prints about itself. False if it belongs with the test's errors.
     bool take_remark(const std::string& remark);
+    void tell_progress(const std::string& remark);
     void note_ending(TestRun& run, int status);
 
     const Exercise& exercise_;
     const Path& folder_;
     RunOptions options_;
+    std::function<void(News, std::string_view)> on_news_ = [](News, std::string_view) {};
     std::optional<std::string> device_;
     std::string last_remark_;
     bool is_waiting_ = false; ///< in the queue, where every remark is news

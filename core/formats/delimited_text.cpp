@@ -20,7 +20,9 @@ struct ScannedRow {
 
 class RowScanner {
 public:
-    RowScanner(std::string_view text, char separator) : rest_(text), separator_(separator) {}
+    /// `text` is the end of a file of `size` bytes.
+    RowScanner(std::string_view text, char separator, std::size_t size)
+        : rest_(text), separator_(separator), size_(size) {}
 
     /// The next row that is not empty.
     std::optional<ScannedRow> next() {
@@ -41,11 +43,13 @@ private:
     ScannedRow scan_row() {
         ScannedRow scanned{{.number = ++number_}};
         do {
+            const std::size_t start = size_ - rest_.size();
             if (scanned.row.cells.size() == most_table_columns) {
                 scanned.flaw = "has more than " + std::to_string(most_table_columns) +
                                " columns. Delete those that are not needed.";
             } else if (auto cell = scan_cell()) {
                 scanned.row.cells.push_back(std::move(*cell));
+                scanned.row.spans.emplace_back(start, size_ - rest_.size());
             } else {
                 scanned.flaw = "has a quote (\") in column " + std::to_string(scanned.row.cells.size() + 1) +
                                " that is not closed at the end of its cell. Close it there, and write any "
@@ -99,6 +103,7 @@ private:
 
     std::string_view rest_;
     char separator_;
+    std::size_t size_;
     std::size_t number_ = 0;
 };
 
@@ -124,7 +129,7 @@ struct HeaderPlace {
 /// The first sure header, and not the best one further down, which would hide the rows above it. A row of
 /// group names right above the header gives way to it.
 HeaderPlace find_header(std::string_view text, char separator, const HeaderScore& score) {
-    RowScanner scanner(text, separator);
+    RowScanner scanner(text, separator, text.size());
     HeaderPlace best{separator};
     for (std::size_t count = 0; count < header_search_rows; ++count) {
         const auto scanned = scanner.next();
@@ -169,7 +174,7 @@ Table read_table(std::string_view bytes, const HeaderScore& score) {
     }
 
     Table table{{decoded.encoding, decoded.has_byte_order_mark, place.separator}};
-    RowScanner scanner(text, place.separator);
+    RowScanner scanner(text, place.separator, decoded.text.size());
     while (auto scanned = scanner.next()) {
         if (scanned->row.number < place.row) {
             continue;
@@ -184,6 +189,7 @@ Table read_table(std::string_view bytes, const HeaderScore& score) {
         (scanned->row.number == place.row ? table.header : table.rows.emplace_back()) =
             std::move(scanned->row);
     }
+    table.text = decoded.text;
     return table;
 }
 

@@ -20,6 +20,8 @@ inline constexpr std::size_t header_search_rows = 50;
 struct TableRow {
     std::size_t number = 0;         ///< from 1 at the top of the file, counting empty rows
     std::vector<std::string> cells; ///< in UTF-8 and without their quotes, but otherwise as they stand
+    /// Where each cell starts and ends in its table's `text`, with its quotes.
+    std::vector<std::pair<std::size_t, std::size_t>> spans;
 };
 
 /// How a file is written.
@@ -33,6 +35,7 @@ struct Table {
     Dialect dialect;
     TableRow header;
     std::vector<TableRow> rows; ///< those below the header that are not empty
+    std::string text;           ///< the whole file, in UTF-8
 };
 
 /// How much a row looks like the wanted header: 0 not at all, and `sure_header_score` or more surely.

@@ -42,10 +42,14 @@ Failure refusal_after(std::string_view before, const std::string& cause) {
     return refusal("Line " + std::to_string(line) + " " + cause);
 }
 
-std::string convert(std::string_view bytes, const std::string& encoding) {
-    // No character of these encodings takes more than three times its size in UTF-8.
-    std::string text(3 * bytes.size(), '\0');
-    iconv_t converter = ::iconv_open("UTF-8", encoding.c_str());
+enum class Direction { to_utf8, from_utf8 };
+
+std::string convert(std::string_view bytes, const std::string& encoding,
+                    Direction direction = Direction::to_utf8) {
+    // No character is more than four times as long in one of these encodings as in another.
+    std::string text(4 * bytes.size(), '\0');
+    iconv_t converter = direction == Direction::to_utf8 ? ::iconv_open("UTF-8", encoding.c_str())
+                                                        : ::iconv_open(encoding.c_str(), "UTF-8");
     if (converter == reinterpret_cast<iconv_t>(-1)) {
         throw refusal("The file is in " + encoding + ", which this system's C library cannot convert");
     }
@@ -170,6 +174,11 @@ DecodedText decode_text(std::string_view bytes) {
     decoded.encoding = "Windows-1252";
     decoded.text = convert(bytes, decoded.encoding);
     return decoded;
+}
+
+std::string encode_text(const DecodedText& decoded) {
+    return convert((decoded.has_byte_order_mark ? "\uFEFF" : "") + decoded.text, decoded.encoding,
+                   Direction::from_utf8);
 }
 
 } // namespace warproom

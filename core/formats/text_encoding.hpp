@@ -15,4 +15,7 @@ struct DecodedText {
 /// tell from these, and for a file that is not text, such as a workbook.
 DecodedText decode_text(std::string_view bytes);
 
+/// The reverse, for text that its encoding can hold.
+std::string encode_text(const DecodedText& decoded);
+
 } // namespace warproom

@@ -1,5 +1,6 @@
 #include "server/hub/admissions.hpp"
 
+#include "core/lab/naming.hpp"
 #include "server/hub/addresses.hpp"
 #include "server/hub/clocks.hpp"
 #include "server/hub/log.hpp"
@@ -73,8 +74,7 @@ std::vector<Capacity> Admissions::capacities() const {
 }
 
 api::BuildTarget Admissions::handle(const api::GetBuildTarget& request, const Caller& caller) {
-    const Offer offer =
-        assignments_.offer_for(*caller.person, seat(caller, request.voucher), request.device, false);
+    const Offer offer = assignments_.offer_for(caller, seat(caller, request.voucher), request.device, false);
     return {offer.kind, offer.architectures, offer.description,
             room_.handle(api::ListMessages{}, caller).messages};
 }
@@ -89,7 +89,7 @@ Admission Admissions::make_admission(const Slot& slot, const Applicant& applican
     const Device& device = offered.device;
     const EnrolledMachine& server = *fleet_.find(device.machine);
     const std::string ticket = seal_ticket({.run = slot.run,
-                                            .person = slot.person,
+                                            .person = applicant.holder.value_or(slot.person),
                                             .device_key = device.description.key,
                                             .expires = expires,
                                             .limits = offered.rules.limits,
@@ -122,9 +122,9 @@ std::optional<Admission> Admissions::admit_at_once(NewRun run, const Applicant& 
 
 Admission Admissions::handle(const api::StartRun& request, const Caller& caller) {
     NewRun run = new_run(*caller.person, request.program, request.age_s, std::nullopt);
+    run.purpose = caller.is_errand ? Purpose::measuring : Purpose::own;
     run.machine = seat(caller, request.voucher);
-    const Applicant applicant{caller,
-                              assignments_.offer_for(*caller.person, run.machine, request.device, false)};
+    const Applicant applicant{caller, assignments_.offer_for(caller, run.machine, request.device, false)};
     if (auto admission = admit_at_once(run, applicant)) {
         return std::move(*admission);
     }
@@ -165,7 +165,7 @@ bool Admissions::renew_offer(RunId id, const api::QueueRun& request, const Calle
     Applicant& applicant = entry->second;
     applicant.caller = caller;
     try {
-        applicant.offer = assignments_.offer_for(*caller.person, machine, request.device, parties.exclusive);
+        applicant.offer = assignments_.offer_for(caller, machine, request.device, parties.exclusive);
         applicant.offered = steady_now();
     } catch (const Failure& failure) {
         applicant.offer = {};
@@ -185,12 +185,16 @@ std::optional<api::Turn> Admissions::handle(const api::QueueRun& request, const 
                                             AnswerTurn later) {
     NewRun run = new_run(*caller.person, request.program, request.age_s, request.key);
     run.exclusive = request.exclusive;
+    run.exercise = request.exercise ? std::optional(plain_text(*request.exercise, 64)) : std::nullopt;
+    run.purpose = caller.is_errand    ? Purpose::measuring
+                  : request.on_server ? Purpose::on_server
+                                      : Purpose::own;
     const auto known = store_.find_run(run.person, request.key);
     if (!known) {
         run.machine = seat(caller, request.voucher);
-        return arrive(
-            run, {caller, assignments_.offer_for(*caller.person, run.machine, request.device, run.exclusive),
-                  steady_now()});
+        return arrive(run,
+                      {caller, assignments_.offer_for(caller, run.machine, request.device, run.exclusive),
+                       steady_now()});
     }
     const RunId id = *known;
     const auto machine = fleet_.vouched_pc(request.voucher, time_now());
@@ -226,6 +230,30 @@ std::optional<api::Turn> Admissions::handle(const api::QueueRun& request, const 
     return std::nullopt;
 }
 
+RunId Admissions::queue_own(const Person& person, NewRun run, Offer offer, PersonId holder,
+                            std::function<void()> on_admitted) {
+    return arrive(std::move(run), {.caller = {.person = person, .peer_address = "127.0.0.1"},
+                                   .offer = std::move(offer),
+                                   .holder = holder,
+                                   .on_admitted = std::move(on_admitted)})
+        .run;
+}
+
+std::optional<Admission> Admissions::ask_after_own(RunId id, Offer offer) {
+    const auto found = applicants_.find(id);
+    if (found == applicants_.end()) {
+        throw Failure(Cause::conflict, ended_turn(id).ended.value());
+    }
+    if (Applicant& applicant = found->second; !applicant.admission) {
+        applicant.offer = std::move(offer);
+        book_.hear_launcher(id);
+        const RunParties& parties = book_.find(id)->parties;
+        book_.queue().wait(claim_of(id, parties.person, parties.exclusive, applicant.offer, steady_now()));
+        serve_queue();
+    }
+    return found->second.admission;
+}
+
 void Admissions::serve_queue() noexcept {
     if (std::ranges::all_of(applicants_,
                             [](const auto& entry) { return entry.second.admission.has_value(); })) {
@@ -242,6 +270,8 @@ void Admissions::serve_queue() noexcept {
             applicant.admission = std::move(admission);
             if (const AnswerTurn answer = std::exchange(applicant.held, {})) {
                 answer({slot->run, applicant.admission});
+            } else if (applicant.on_admitted) {
+                applicant.on_admitted();
             }
         }
         trouble_.reset();

@@ -19,6 +19,13 @@ public:
     /// Empty when the answer will come through `later`.
     std::optional<api::Turn> handle(const api::QueueRun& request, const Caller& caller, AnswerTurn later);
 
+    /// Queues a run of the hub's own. Its ticket names `holder`. `on_admitted` may neither throw nor call
+    /// back.
+    RunId queue_own(const Person& person, NewRun run, Offer offer, PersonId holder,
+                    std::function<void()> on_admitted);
+    /// Every second or so, or it loses its place. Throws Failure (conflict) if it has been ended.
+    std::optional<Admission> ask_after_own(RunId id, Offer offer);
+
     /// In order.
     std::vector<QueuedRun> queue();
     /// Every second.
@@ -33,6 +40,8 @@ private:
         std::optional<Admission> admission;
         AnswerTurn held;
         double asked = 0;
+        std::optional<PersonId> holder; ///< for a run of the hub's own, as is `on_admitted`
+        std::function<void()> on_admitted;
     };
 
     std::optional<MachineId> seat(const Caller& caller, const std::optional<std::string>& voucher);

@@ -1,5 +1,7 @@
 #include "server/hub/door.hpp"
 
+#include "core/lab/coursework/terms.hpp"
+#include "core/protocol/coursework/routes.hpp"
 #include "server/hub/clocks.hpp"
 #include "server/hub/log.hpp"
 
@@ -63,6 +65,14 @@ Answer Door::refuse(int status, const std::string& message) {
     return refusal({Cause::unreachable, message}, status);
 }
 
+std::size_t Door::largest_body(std::string_view method, std::string_view target) {
+    const auto is = [&](std::string_view route) { return api::matches(route, method, target); };
+    const std::size_t files = is(api::ReleaseExercise::route)                      ? most_release_bytes
+                              : is(api::Submit::route) || is(api::SaveWork::route) ? most_work_bytes
+                                                                                   : 0;
+    return usual_body + files / 2 * 3; // base64 adds a third
+}
+
 Door::Entry Door::admit_connection(const std::string& address) {
     const bool is_full = connections_.sum >= most_connections_;
     if (!is_full && connections_.of(address) < most_per_address_) {
@@ -85,7 +95,7 @@ Door::Entry Door::admit_body(const std::string& address, std::size_t bytes) {
         return {};
     }
     if (bodies_.sum + bytes > most_upload_bytes ||
-        bodies_.of(address) + bytes > most_upload_bytes_per_address) {
+        (bodies_.of(address) > 0 && bodies_.of(address) + bytes > most_upload_bytes_per_address)) {
         return {{},
                 refuse(503, "Too many large requests are on their way to the hub. Try again in a moment.")};
     }

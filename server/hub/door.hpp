@@ -17,11 +17,14 @@ public:
         std::optional<Answer> refusal;
     };
 
-    static constexpr std::size_t largest_body = 256 * 1024;
+    static constexpr std::size_t usual_body = 256 * 1024;
     static constexpr std::uint32_t largest_header = 8 * 1024;
 
     /// Raises the limit on open files, or lowers `limits` to fit it.
     explicit Door(ConnectionLimits limits);
+
+    /// More than `usual_body` for the routes that take files.
+    static std::size_t largest_body(std::string_view method, std::string_view target);
 
     Entry admit_connection(const std::string& address);
     /// For as long as the body is on its way.

@@ -33,6 +33,7 @@ using Completion = std::function<void(error_code, std::size_t)>;
 
 constexpr Duration first_request_limit = 10s;
 constexpr Duration body_limit = 10s;
+constexpr std::size_t slowest_bytes_a_millisecond = 256;
 constexpr Duration refusal_limit = 2s;
 constexpr Duration later_answer_limit = 60s;
 constexpr Duration write_limit = 30s;
@@ -63,9 +64,11 @@ std::string response_head(const Answer& answer, bool keep_alive) {
 }
 
 /// Empty when the connection itself failed, so that there is nobody to tell.
-std::optional<Answer> refusal_for(error_code error) {
+std::optional<Answer> refusal_for(error_code error, std::size_t largest_body) {
     if (error == http::error::body_limit) {
-        return refusal({Cause::bad_input, "The request's body is larger than 256 KiB. Send less at a time."},
+        return refusal({Cause::bad_input, "The request's body is larger than " +
+                                              std::to_string(largest_body >> 10U) +
+                                              " KiB. Send less at a time."},
                        413);
     }
     if (error == http::error::header_limit) {
@@ -166,7 +169,7 @@ private:
         return [self = shared_from_this(), next](error_code error, std::size_t) {
             if (!error) {
                 (*self.*next)();
-            } else if (const auto answer = refusal_for(error)) {
+            } else if (const auto answer = refusal_for(error, self->largest_body_)) {
                 self->send(*answer, false);
             }
         };
@@ -174,7 +177,7 @@ private:
 
     void read_request() {
         parser_.emplace();
-        parser_->body_limit(Door::largest_body);
+        parser_->body_limit(std::numeric_limits<std::uint64_t>::max()); // until the route is known
         parser_->header_limit(Door::largest_header);
         http::async_read_header(stream_, incoming_, *parser_, when_read(&Connection::read_body));
     }
@@ -188,15 +191,32 @@ private:
             respond();
             return;
         }
-        const auto [pass, refused] = listener_.door.admit_body(
-            call_.peer_address, parser_->content_length().value_or(Door::largest_body));
+        largest_body_ = Door::largest_body(parser_->get().method_string(), parser_->get().target());
+        parser_->body_limit(largest_body_);
+        const std::size_t size = parser_->content_length().value_or(largest_body_);
+        const auto [pass, refused] = admit_body(size);
         if (refused) {
             send(*refused, false);
             return;
         }
         pass_ = pass;
-        close_after(body_limit);
+        close_after(body_limit + Duration(size / slowest_bytes_a_millisecond));
         http::async_read(stream_, incoming_, *parser_, when_read(&Connection::respond));
+    }
+
+    /// Only someone who is signed in may send more than the usual.
+    Door::Entry admit_body(std::size_t size) {
+        if (size > largest_body_) {
+            return {{}, refusal_for(http::error::body_limit, largest_body_)};
+        }
+        if (size > Door::usual_body) {
+            const Call who{api::to_http(api::WhoAmI{}),
+                           bearer_token(parser_->get()[http::field::authorization]), call_.peer_address};
+            if (Answer answer = listener_.answer(who, {}); answer.status != 200) {
+                return {{}, std::move(answer)};
+            }
+        }
+        return listener_.door.admit_body(call_.peer_address, size);
     }
 
     void respond() {
@@ -303,6 +323,7 @@ private:
     asio::steady_timer pause_;
     boost::beast::flat_buffer incoming_;
     std::optional<http::request_parser<http::string_body>> parser_;
+    std::size_t largest_body_ = Door::usual_body;
     std::string outgoing_;
     Call call_;
     PersonId person_{};

@@ -47,8 +47,20 @@ struct Release {
     Timestamp released = 0; ///< this version
     double possible = 0;    ///< the points of all tests
     std::vector<TestSummary> tests;
-    std::vector<Terms> terms; ///< with none, it is withdrawn
+    std::vector<Terms> terms;
     std::vector<Extension> extensions;
+    bool withdrawn = false; ///< students no longer see it
+    int students = 0;       ///< who have submitted
+    int unmarked = 0;       ///< submissions
+};
+
+/// What a student may do with a release, now and at their PC.
+enum class Access {
+    open,
+    not_yet,   ///< it has not opened
+    closed,    ///< it can be read, but nothing more is taken
+    other_pc,  ///< an exam, and this PC is not one of its own
+    exam_only, ///< hidden while the student sits an exam
 };
 
 enum class MarkingState {
@@ -99,6 +111,18 @@ struct Marking {
     std::vector<MarkedTest> tests;
 };
 
+struct TestVerdict {
+    std::string name;
+    Verdict verdict = Verdict::lab_failure;
+};
+
+/// As much of a marking, or of a student's own check, as the grid needs.
+struct Outline {
+    Timestamp time = 0;
+    std::string compiler_error; ///< the first, without its file and line
+    std::vector<TestVerdict> tests;
+};
+
 struct Override {
     double points = 0;
     std::string comment;
@@ -126,15 +150,17 @@ struct MarkRow {
     std::optional<Timestamp> due; ///< theirs, with any extension
     Mark mark;
     std::optional<Submission> shown;              ///< the best attempt, or the latest while none is marked
-    std::vector<std::optional<Verdict>> verdicts; ///< of `shown`, one for each of the release's tests
+    std::vector<std::optional<Verdict>> verdicts; ///< one for each of the release's tests
+    /// The verdicts are those of `shown`, unless this is set: then they are of the student's own last check.
+    std::optional<Timestamp> checked;
 };
 
-/// What went wrong for several students, in the latest marked attempt of each.
+/// What went wrong for several students, in the latest marked attempt or check of each.
 struct CommonError {
     std::string text;
     std::optional<std::string> test; ///< empty for a compiler's error
     std::vector<std::string> logins;
-    SubmissionId example{};
+    std::optional<SubmissionId> example;
 };
 
 } // namespace warproom

@@ -1,7 +1,7 @@
 #pragma once
 
 // The routes of exercises, work and marks; docs/marking.md describes them. Each change is announced as
-// api::Change::coursework. A student's routes take the PC's voucher, without which an exam is refused.
+// api::Change::exercises. A student's routes take the PC's voucher, without which an exam is refused.
 
 #include "core/lab/coursework/records.hpp"
 #include "core/protocol/names.hpp"
@@ -10,31 +10,13 @@ namespace warproom {
 
 std::string to_string(Verdict value);
 std::string to_string(MarkingState value);
+std::string to_string(Access value);
 
 } // namespace warproom
 
 namespace warproom::api {
 
-/// JSON cannot hold every byte, so a file that is not plain UTF-8 text travels in hexadecimal.
-struct File {
-    std::string path;
-    std::string content;
-    bool hex = false;
-};
-std::vector<File> pack(const Files& files);
-/// Throws Failure (bad_input) for a path that leaves the folder, is repeated, or is both file and folder.
-Files unpack(const std::vector<File>& files);
-
 // Students.
-
-enum class Access {
-    open,
-    not_yet,   ///< it has not opened
-    closed,    ///< it can be read, but nothing more is taken
-    other_pc,  ///< an exam, and this PC is not one of its own
-    exam_only, ///< hidden while the student sits an exam
-};
-std::string to_string(Access value);
 
 struct MyExercise {
     ReleaseId release{};
@@ -68,7 +50,7 @@ struct ListMyExercises {
 struct Handout {
     int version = 1;
     std::string brief;                ///< Markdown
-    std::vector<File> files;          ///< a student's new folder
+    Files files;                      ///< a student's new folder
     std::vector<std::string> starter; ///< those of them that are the student's to change
 };
 struct GetHandout {
@@ -81,7 +63,7 @@ struct GetHandout {
 struct SavedWork {
     int revision = 0; ///< 0 when nothing has been saved
     std::optional<Timestamp> time;
-    std::vector<File> files;
+    Files files;
 };
 /// The latest, or one of the few revisions before it.
 struct GetWork {
@@ -97,7 +79,17 @@ struct SaveWork {
     using Reply = SavedWork;
     ReleaseId id{};
     int base = 0;
-    std::vector<File> files;
+    Files files;
+    std::optional<std::string> voucher;
+};
+
+/// How `exercise check` went on the student's own PC. It is shown in the grid, and never counts for a mark.
+struct ReportCheck {
+    static constexpr std::string_view route = "POST /v1/releases/{id}/checked";
+    using Reply = Done;
+    ReleaseId id{};
+    std::string compiler_errors;
+    std::vector<TestVerdict> tests;
     std::optional<std::string> voucher;
 };
 
@@ -111,7 +103,7 @@ struct Submit {
     using Reply = Receipt;
     ReleaseId id{};
     std::string key;
-    std::vector<File> files;
+    Files files;
     std::optional<std::string> voucher;
 };
 
@@ -131,7 +123,7 @@ struct ListAttempts {
 struct OpenedSubmission {
     Submission submission;
     std::string login;
-    std::vector<File> files;
+    Files files;
     std::optional<Marking> marking;
 };
 /// One's own, or any in a course that one teaches.
@@ -140,6 +132,20 @@ struct OpenSubmission {
     using Reply = OpenedSubmission;
     SubmissionId id{};
     std::optional<std::string> voucher;
+};
+
+/// All that the hub keeps of one person for one release, as they may see it.
+struct PersonalWork {
+    std::string course;
+    std::string exercise;
+    std::vector<OpenedSubmission> submissions;
+    std::vector<SavedWork> saved;
+    std::optional<Outline> checked;
+    std::optional<Extension> extension;
+    std::optional<Override> overridden;
+};
+struct PersonalCoursework {
+    std::vector<PersonalWork> exercises;
 };
 
 // Instructors.
@@ -160,11 +166,11 @@ struct ReleaseExercise {
     static constexpr std::string_view route = "POST /v1/releases";
     using Reply = Release;
     CourseId course{};
-    std::vector<File> files;
+    Files files;
     std::vector<Terms> terms; ///< replace all earlier ones
     bool dry_run = false;
 };
-/// Replaces all of its terms. With none it is withdrawn from students, and their work and marks stay.
+/// Replaces all of its terms. With none it is withdrawn from students; its terms, work and marks stay.
 struct SetTerms {
     static constexpr std::string_view route = "POST /v1/releases/{id}/terms";
     using Reply = Release;

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "app/exercise/options.hpp"
+#include "app/lab_access/lab_access.hpp"
+#include "core/protocol/coursework/routes.hpp"
+
+namespace warproom::exercise {
+
+/// The hub, as the commands of exercises and marks use it.
+class Lab {
+public:
+    /// Starts the embedded lab, if that is this user's.
+    Lab();
+
+    /// With this PC's voucher, where the request takes one.
+    template <class Request>
+    typename Request::Reply call(Request request) {
+        if constexpr (requires { request.voucher; }) {
+            request.voucher = access_.voucher();
+        }
+        return client_.call(request);
+    }
+
+    /// For a request that counts once however often it is sent: it outlasts a restart of the hub.
+    template <class Request>
+    typename Request::Reply insist(const Request& request) {
+        for (int failures = 0;; ++failures) {
+            try {
+                return call(request);
+            } catch (const Failure& failure) {
+                pause_after(failure, failures);
+            }
+        }
+    }
+
+    /// Names this hub and the person who is signed in.
+    const std::string& account();
+
+    /// As they were when first asked for.
+    const api::MyExercises& my_exercises();
+    /// Empty if no such exercise is theirs. Throws Failure if several are, and no option chooses.
+    std::optional<api::MyExercise> find_mine(const std::string& id, const Options& options);
+
+    /// Of those that the person teaches, likewise.
+    const api::Releases& releases();
+    std::optional<Release> find_release(const std::string& id, const Options& options);
+    /// The one that the first operand names. Throws Failure (not_found).
+    Release release(const Options& options);
+
+private:
+    /// Throws it again unless the hub may yet come back.
+    static void pause_after(const Failure& failure, int failures);
+
+    LabAccess access_;
+    HubClient client_;
+    std::string account_;
+    std::optional<api::MyExercises> mine_;
+    std::optional<api::Releases> releases_;
+};
+
+/// Throws Failure (not_found).
+const MarkRow& row_of(const api::Grid& grid, const std::string& login);
+
+/// For JSON, whose numbers here have only six digits unless they are whole.
+std::optional<std::int64_t> whole_seconds(std::optional<Timestamp> time);
+
+} // namespace warproom::exercise

@@ -1,0 +1,1 @@
+target_link_libraries(warproom-hub PRIVATE warproom_formats warproom_job_client)

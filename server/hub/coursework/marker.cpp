@@ -1,0 +1,243 @@
+#include "server/hub/coursework/marker.hpp"
+
+#include "core/lab/pool_rules.hpp"
+#include "server/hub/admissions.hpp"
+#include "server/hub/clocks.hpp"
+#include "server/hub/log.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+
+namespace warproom {
+namespace {
+
+constexpr int most_at_once = 4;
+/// A timed test waits this long for an idle GPU, and then takes its turn as an exclusive run does.
+constexpr double patience_seconds = 60;
+constexpr double longest_retry_seconds = 600;
+
+/// Those of these assignments, whatever their times, with the rules under which each is used.
+std::vector<OfferedDevice> devices_given(const std::vector<Assignment>& assignments,
+                                         const std::vector<Pool>& pools, const std::vector<Device>& devices) {
+    std::vector<OfferedDevice> given;
+    for (const Device& device : devices) {
+        const auto gives_it = std::ranges::find_if(assignments, [&](const Assignment& assignment) {
+            return std::ranges::count(devices_of(assignment, pools), device.id) > 0;
+        });
+        if (gives_it != assignments.end()) {
+            const auto pool = std::ranges::find(pools, gives_it->pool, &Pool::id);
+            given.push_back({device, pool != pools.end() ? pool->rules : rules_of(device.id, pools)});
+        }
+    }
+    return given;
+}
+
+/// Where the student may run; failing that, where anybody may; failing that, anywhere.
+std::vector<OfferedDevice> marking_devices(const HubCore& core, const MarkingRequest& request,
+                                           const std::vector<Pool>& pools) {
+    const std::vector<Device> devices = core.pools.devices(pools);
+    auto given = devices_given(core.store.assignments_of(request.person, request.machine), pools, devices);
+    if (given.empty()) {
+        given = devices_given(core.store.assignments(), pools, devices);
+    }
+    if (given.empty()) {
+        for (const Device& device : devices) {
+            given.push_back({device, rules_of(device.id, pools)});
+        }
+    }
+    return given;
+}
+
+bool is_reserved(const HubCore& core, DeviceId device, const std::vector<Pool>& pools) {
+    const MinuteOfWeek now = minute_of_week(time_now(), core.assignments.time_zone());
+    return std::ranges::any_of(core.store.timetable(now.weekday), [&](const Assignment& entry) {
+        return covers(*entry.weekly, now) && std::ranges::count(devices_of(entry, pools), device) > 0;
+    });
+}
+
+} // namespace
+
+Marker::Marker(const HubCore& core, Shelf& shelf) : core_(core), shelf_(shelf) {
+    // The hub changes TZ for moments. Adding a variable can move the environment under our threads, and
+    // changing one cannot.
+    ::setenv("TZ", ":/etc/localtime", 0);
+}
+
+void Marker::wake() {
+    may_have_work_ = true;
+    if (!std::exchange(is_woken_, true)) {
+        core_.post([this] {
+            is_woken_ = false;
+            try {
+                tick();
+            } catch (const std::exception& failure) {
+                log_warning(failure.what());
+            }
+        });
+    }
+}
+
+void Marker::tick() {
+    take_on_submissions();
+    for (auto next = tasks_.begin(); next != tasks_.end();) {
+        auto& [id, task] = *next++;
+        try {
+            advance(task);
+        } catch (const std::exception& failure) {
+            put_off(id, failure.what(), false);
+        }
+    }
+}
+
+void Marker::describe(std::vector<Submission>& submissions) const {
+    for (Submission& submission : submissions) {
+        const auto task = tasks_.find(submission.id);
+        if (submission.state == MarkingState::marked) {
+            continue;
+        }
+        if (task != tasks_.end() && task->second.thread.joinable()) {
+            submission.state = MarkingState::marking;
+        } else if (task != tasks_.end() && task->second.job.awaits_timing) {
+            submission.delay = "Its timed tests wait for a GPU to themselves.";
+        } else if (const auto failure = failures_.find(submission.id); failure != failures_.end()) {
+            submission.delay = failure->second.reason + " It will be tried again.";
+        }
+    }
+}
+
+void Marker::take_on_submissions() {
+    auto room = most_at_once - std::ranges::count_if(
+                                   tasks_, [](const auto& entry) { return !entry.second.job.awaits_timing; });
+    if (!may_have_work_ || room <= 0) {
+        return;
+    }
+    const std::vector<MarkingRequest> unmarked = shelf_.store().unmarked();
+    may_have_work_ = !unmarked.empty();
+    for (const MarkingRequest& request : unmarked) {
+        const auto failure = failures_.find(request.id);
+        if (tasks_.contains(request.id) ||
+            (failure != failures_.end() && steady_now() < failure->second.retry)) {
+            continue;
+        }
+        const Release release = shelf_.store().find_release(request.release).value();
+        tasks_[request.id] = {request, release.exercise, {shelf_.exercise_of(release), {release.version}}};
+        if (--room == 0) {
+            break;
+        }
+    }
+}
+
+Offer Marker::offer_for(const Task& task) {
+    const std::vector<Pool> pools = core_.store.pools();
+    Offer offer{.devices = marking_devices(core_, task.request, pools), .description = "marking"};
+    // While its GPUs are away it waits for them, since the CPU device would skip the timed tests.
+    const auto kind_of = [](const OfferedDevice& offered) { return offered.device.description.kind; };
+    const bool has_gpu = std::ranges::count(offer.devices, DeviceKind::cuda, kind_of) > 0;
+    offer.kind = has_gpu || task.job.awaits_timing ? DeviceKind::cuda : DeviceKind::cpu;
+    std::erase_if(offer.devices, [&](const OfferedDevice& offered) {
+        return kind_of(offered) != offer.kind || !takes_runs(offered.device);
+    });
+    if (offer.devices.empty()) {
+        throw Failure(Cause::no_device, has_gpu ? "No GPU that can mark it is online."
+                                                : "No device that can mark it is online.");
+    }
+    for (OfferedDevice& offered : offer.devices) {
+        // A borrower goes after everyone else, and leaves half of the slots free.
+        offered.borrowed = !task.insists || is_reserved(core_, offered.device.id, pools);
+        offered.rules.runs_per_person = std::numeric_limits<int>::max();
+        offered.rules.limits.run_s = task.job.most_seconds();
+    }
+    return offer;
+}
+
+void Marker::advance(Task& task) {
+    const SubmissionId id = task.request.id;
+    if (task.thread.joinable() || (task.job.awaits_timing && being_timed_.value_or(id) != id)) {
+        return;
+    }
+    if (!task.run) {
+        Offer offer = offer_for(task);
+        person_ = person_ ? person_ : shelf_.store().marking_person();
+        being_timed_ = task.job.awaits_timing ? id : being_timed_;
+        task.queued = steady_now();
+        // Nobody has a negative id, so it shares no worker and no cache with anyone.
+        task.run = core_.admissions.queue_own(*person_,
+                                              {.person = person_->id,
+                                               .program = "marking " + task.exercise,
+                                               .started = time_now(),
+                                               .exclusive = task.job.awaits_timing,
+                                               .exercise = task.exercise,
+                                               .purpose = Purpose::marking},
+                                              std::move(offer), PersonId{-number(id)}, [this] { wake(); });
+    }
+    task.insists = task.job.awaits_timing && steady_now() > task.queued + patience_seconds;
+    if (const auto admission = core_.admissions.ask_after_own(*task.run, offer_for(task))) {
+        start_turn(task, *admission);
+    }
+}
+
+void Marker::start_turn(Task& task, const Admission& admission) {
+    task.job.reference = references_[{task.request.release, task.job.marking.version, admission.device}];
+    task.thread = std::jthread(
+        [this, id = task.request.id, job = task.job, admission,
+         work = shelf_.store().submission_files(task.request.id)](const std::stop_token& stop) mutable {
+            std::optional<std::string> failure;
+            try {
+                job.take_turn(work, admission, stop);
+            } catch (const std::exception& error) {
+                failure = error.what();
+            }
+            core_.post([this, id, job, failure] { end_turn(id, job, failure); });
+        });
+    shelf_.announce_work_of(task.request.person);
+}
+
+void Marker::end_turn(SubmissionId id, MarkingJob job, const std::optional<std::string>& failure) {
+    wake();
+    Task& task = tasks_.at(id);
+    task.thread.join();
+    if (failure) {
+        return put_off(id, "The lab failed to mark it. " + *failure, true);
+    }
+    try {
+        core_.run_book.report(*task.run, {.person = person_->id}, {.outcome = Outcome::ok});
+        task.run.reset();
+        being_timed_ = being_timed_ == id ? std::nullopt : being_timed_;
+        references_[{task.request.release, job.marking.version, job.marking.device}].merge(job.reference);
+        task.job = std::move(job);
+        shelf_.announce_work_of(task.request.person);
+        if (!task.job.awaits_timing) {
+            task.job.marking.time = time_now();
+            shelf_.store().save_marking(task.request, task.job.marking);
+            failures_.erase(id);
+            tasks_.erase(id);
+        }
+    } catch (const std::exception& error) {
+        put_off(id, error.what(), true);
+    }
+}
+
+void Marker::put_off(SubmissionId id, const std::string& reason, bool has_run) {
+    const auto entry = tasks_.extract(id);
+    const Task& task = entry.mapped();
+    being_timed_ = being_timed_ == id ? std::nullopt : being_timed_;
+    Setback& setback = failures_[id];
+    const bool is_news = std::exchange(setback.reason, reason) != reason;
+    setback.count += has_run ? 1 : 0;
+    setback.retry = steady_now() + (has_run ? std::min(std::exp2(setback.count), longest_retry_seconds) : 2);
+    try {
+        if (task.run && core_.run_book.find(*task.run) != nullptr) {
+            core_.run_book.report(*task.run, {.person = person_->id},
+                                  {.outcome = Outcome::lab_failure, .detail = reason});
+        }
+        if (is_news || has_run) {
+            log_warning("Submission " + std::to_string(number(id)) + " waits. " + reason);
+            shelf_.announce_work_of(task.request.person);
+        }
+    } catch (const std::exception& failure) {
+        log_warning(failure.what());
+    }
+}
+
+} // namespace warproom
