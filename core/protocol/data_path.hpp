@@ -25,6 +25,7 @@ struct AdmissionRequest {
     std::uint32_t version = data_path_version;
     std::string program;
     std::optional<DeviceKind> built_for; ///< empty when the program holds no kernel
+    bool has_trace = false;              ///< the descriptor of its Trace (trace.hpp) follows
 };
 using AdmissionReply = std::variant<Refusal, Admission>;
 // Then the library sends a RunReport when the device faults or is lost, and one at exit. The last counts;

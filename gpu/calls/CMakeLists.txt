@@ -2,4 +2,7 @@ if(NOT WARPROOM_WITH_CUDA)
   return()
 endif()
 
-warproom_library(calls PUBLIC warproom_devices)
+find_path(WARPROOM_XXHASH_INCLUDE xxhash.h REQUIRED)
+
+warproom_library(calls SOURCES page_hash.cpp PUBLIC warproom_devices)
+target_include_directories(warproom_calls SYSTEM PUBLIC ${WARPROOM_XXHASH_INCLUDE})

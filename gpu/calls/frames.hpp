@@ -3,6 +3,7 @@
 // What travels inside a run's TLS connection.
 
 #include "core/lab/run_report.hpp"
+#include "core/protocol/trace.hpp"
 #include "core/protocol/wire.hpp"
 #include "gpu/devices/device_types.hpp"
 
@@ -30,6 +31,7 @@ enum class FrameKind : std::uint32_t {
     errors,        ///< kernels' failed assertions
     heartbeat,     ///< empty
     ending,        ///< a Fault, unasked: the node has ended the run
+    pages,         ///< an Address, then pages from there that differ from the program's
 };
 
 /// From the worker, followed by `size` bytes.
@@ -76,6 +78,7 @@ struct Reply {
     std::uint64_t promised_bytes = 0; ///< may be mapped without asking, until the next reply
     std::int64_t in_device_ns = 0;    ///< the worker's time inside device calls, so far
     std::int64_t busy_ns = 0;         ///< the time for which the device had work, so far
+    std::vector<BusySpell> spells;    ///< those that have ended since the last reply
 };
 
 using ImageHash = std::array<std::uint64_t, 2>;
@@ -109,7 +112,26 @@ struct Transfer {
     StreamId stream{};
     bool blocking = false; ///< it must have ended before the next call begins
     bool uses_lanes = false;
+    bool is_pinned = false; ///< a local GPU would reach the program's memory directly
 };
+
+/// What a wait is for.
+struct Awaited {
+    enum class Kind : std::uint8_t { device, stream, event };
+
+    Kind kind = Kind::device;
+    std::uint32_t id = 0;
+
+    static Awaited of(StreamId stream) { return {Kind::stream, static_cast<std::uint32_t>(stream)}; }
+    static Awaited of(EventId event) { return {Kind::event, static_cast<std::uint32_t>(event)}; }
+};
+
+/// How many microseconds the worker waits before it answers cudaErrorNotReady.
+using Patience = std::uint16_t;
+inline constexpr Patience endless_patience = UINT16_MAX;
+
+/// By the warps in a block, from 1.
+using Occupancies = std::array<std::int32_t, 32>;
 
 template <class Header>
 std::span<std::byte> bytes_of(Header& header) {

@@ -45,11 +45,7 @@ struct Flags {
     using Wire = unsigned;
 };
 
-/// Handles are checked on the client.
-struct Stream {
-    using Api = cudaStream_t;
-    using Wire = StreamId;
-};
+/// A handle is checked on the client.
 struct Event {
     using Api = cudaEvent_t;
     using Wire = EventId;

@@ -2,13 +2,11 @@ if(NOT WARPROOM_WITH_CUDA)
   return()
 endif()
 
-find_path(WARPROOM_XXHASH_INCLUDE xxhash.h REQUIRED)
-
 warproom_library(client
-  SOURCES checked_run.cpp connection.cpp courier.cpp device_properties.cpp heap.cpp launcher_link.cpp
-          program_code.cpp session.cpp
+  SOURCES checked_run.cpp connection.cpp copies.cpp courier.cpp device_memory.cpp device_properties.cpp graph.cpp
+          heap.cpp host_memory.cpp kernels.cpp launcher_link.cpp mirror.cpp operations.cpp program_code.cpp
+          session.cpp session_work.cpp streams.cpp trace_writer.cpp
   PUBLIC warproom_calls warproom_transport Threads::Threads)
-target_include_directories(warproom_client SYSTEM PRIVATE ${WARPROOM_XXHASH_INCLUDE})
 
 # The toolkit's own runtime says which symbols exist, and how each error is worded.
 add_executable(warproom_describe_runtime describe_runtime.cpp)
@@ -28,7 +26,8 @@ set(soname libcudart.so.${CUDAToolkit_VERSION_MAJOR})
 file(CONFIGURE OUTPUT exports.map CONTENT "${soname} { global: cuda*; __cuda*; local: *; };\n")
 
 add_library(cudart SHARED
-  api_device.cpp api_launch.cpp api_memory.cpp api_table.cpp api_unsupported.cpp
+  api_copy.cpp api_device.cpp api_graph.cpp api_hooks.cpp api_kernel.cpp api_memory.cpp api_stream.cpp
+  api_table.cpp api_texture.cpp api_unsupported.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/error_texts.def)
 target_link_libraries(cudart PRIVATE warproom_client)
 target_include_directories(cudart PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

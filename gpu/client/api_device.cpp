@@ -1,12 +1,13 @@
-// The runtime functions for devices, versions and errors.
+// The runtime functions for devices, their settings, versions and errors.
 
 #include "gpu/client/device_properties.hpp"
-#include "gpu/client/pinned_memory.hpp"
 #include "gpu/client/session.hpp"
+#include "gpu/client/streams.hpp"
 
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
+#include <cstdio>
 
 namespace warproom::gpu {
 
@@ -43,6 +44,16 @@ cudaError_t describe(T* result, int device, const Answer& answer) {
         Session::Needs::connection);
 }
 
+bool is_passed_on(cudaLimit limit) {
+    require(limit <= cudaLimitPersistingL2CacheSize, cudaErrorUnsupportedLimit);
+    return limit <= cudaLimitMallocHeapSize;
+}
+
+/// A function that has nothing to do but connect, and refuse what is wrong.
+cudaError_t accept_if(bool is_right, Status otherwise = cudaErrorInvalidValue) {
+    return Session::call([&](Session&) { require(is_right, otherwise); }, Session::Needs::connection);
+}
+
 } // namespace
 } // namespace warproom::gpu
 
@@ -62,8 +73,105 @@ cudaError_t cudaGetDevice(int* device) {
 }
 
 cudaError_t cudaSetDevice(int device) {
-    return Session::call([&](Session&) { require(device == 0, cudaErrorInvalidDevice); },
-                         Session::Needs::connection);
+    return accept_if(device == 0, cudaErrorInvalidDevice);
+}
+
+cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
+    return device == 0 && flags == cudaInitDeviceFlagsAreValid ? cudaSetDeviceFlags(device_flags)
+                                                               : cudaSetDevice(device);
+}
+
+cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wishes) {
+    return cudaGetDevice(wishes != nullptr ? device : nullptr);
+}
+
+cudaError_t cudaDeviceGetPCIBusId(char* text, int size, int device) {
+    return describe(text, device, [&](const DeviceFacts& facts) {
+        require(size > 0);
+        const int length =
+            std::snprintf(text, size, "%04X:%02X:%02X.0", facts.attributes[cudaDevAttrPciDomainId],
+                          facts.attributes[cudaDevAttrPciBusId], facts.attributes[cudaDevAttrPciDeviceId]);
+        require(length < size);
+        return *text;
+    });
+}
+
+cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
+    return describe(can, device | peer, [](const DeviceFacts&) { return 0; });
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int /*peer*/, unsigned /*flags*/) {
+    return accept_if(false, cudaErrorInvalidDevice);
+}
+
+cudaError_t cudaDeviceDisablePeerAccess(int peer) {
+    return accept_if(false, peer == 0 ? cudaErrorPeerAccessNotEnabled : cudaErrorInvalidDevice);
+}
+
+cudaError_t cudaSetDeviceFlags(unsigned flags) {
+    return Session::call([&](Session& session) {
+        require((flags & ~cudaDeviceMask) == 0);
+        session.context().device_flags = flags;
+    });
+}
+
+cudaError_t cudaGetDeviceFlags(unsigned* flags) {
+    return Session::call([&](Session& session) {
+        require(flags != nullptr);
+        *flags = session.context().device_flags | cudaDeviceMapHost;
+    });
+}
+
+cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {
+    return Session::call([&](Session& session) {
+        require(preference <= cudaFuncCachePreferEqual);
+        session.context().cache_preference = preference;
+    });
+}
+
+cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference) {
+    return Session::call([&](Session& session) {
+        require(preference != nullptr);
+        *preference = session.context().cache_preference;
+    });
+}
+
+cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig banks) {
+    return accept_if(banks <= cudaSharedMemBankSizeEightByte);
+}
+
+cudaError_t cudaCtxResetPersistingL2Cache() {
+    return accept_if(true);
+}
+
+cudaError_t cudaProfilerStart() {
+    return accept_if(true);
+}
+
+cudaError_t cudaProfilerStop() {
+    return accept_if(true);
+}
+
+cudaError_t cudaDeviceSetLimit(cudaLimit limit, std::size_t value) {
+    return Session::call([&](Session& session) {
+        if (is_passed_on(limit)) {
+            session.settle();
+            session.send(calls::set_limit, limit, value);
+        } else {
+            session.context().hinted_limits[limit] = value;
+        }
+    });
+}
+
+cudaError_t cudaDeviceGetLimit(std::size_t* value, cudaLimit limit) {
+    return Session::call([&](Session& session) {
+        require(value != nullptr);
+        if (is_passed_on(limit)) {
+            session.send(calls::get_limit, value, limit);
+        } else {
+            *value = session.context().hinted_limits[limit];
+        }
+    });
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
@@ -92,14 +200,10 @@ cudaError_t cudaRuntimeGetVersion(int* version) {
 cudaError_t cudaDeviceReset() {
     return Session::call(
         [](Session& session) {
-            session.reset();
-            Context& context = session.context();
-            for (const auto& [address, size] : context.pinned.sizes()) {
-                free_pinned({address, size});
+            if (session.fault_status() == cudaSuccess) {
+                await_host_calls(session, std::nullopt);
             }
-            context.streams.end_all();
-            context.events.end_all();
-            context = {.streams = context.streams, .events = context.events};
+            session.reset();
         },
         Session::Needs::connection);
 }
@@ -118,11 +222,6 @@ const char* cudaGetErrorName(cudaError_t error) {
 
 const char* cudaGetErrorString(cudaError_t error) {
     return text_of(error).description;
-}
-
-// It cannot return an error, so it cannot be left unsupported.
-cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChannelFormatKind kind) {
-    return {x, y, z, w, kind};
 }
 
 } // extern "C"

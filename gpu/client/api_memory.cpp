@@ -1,136 +1,68 @@
-// The runtime functions that allocate, copy and fill.
+// The runtime functions that allocate and free, and that tell one kind of memory from another.
 
-#include "gpu/client/checked_run.hpp"
-#include "gpu/client/pinned_memory.hpp"
 #include "gpu/client/session.hpp"
+#include "gpu/client/streams.hpp"
 
 #include <cuda_runtime_api.h>
 
 namespace warproom::gpu {
 namespace {
 
-Address address_of(const void* pointer) {
-    return reinterpret_cast<Address>(pointer);
-}
+using Kind = HostMemory::Kind;
 
-enum class Place { device, pinned, pageable };
-
-/// Where a range lies. One that begins in a known block must end in it.
-Place locate(const Context& context, const void* pointer, std::size_t size) {
-    const Address address = address_of(pointer);
-    const bool is_in_heap = address - heap_start < heap_size;
-    if (is_in_heap || context.variable_extents.containing(address)) {
-        require((is_in_heap ? context.heap.blocks() : context.variable_extents).covers(address, size),
-                cudaErrorInvalidValue);
-        return Place::device;
-    }
-    if (context.pinned.containing(address)) {
-        require(context.pinned.covers(address, size), cudaErrorInvalidValue);
-        return Place::pinned;
-    }
-    require(pointer != nullptr, cudaErrorInvalidValue);
-    return Place::pageable;
-}
-
-struct Copy {
-    void* to;
-    const void* from;
-    std::size_t size;
-    cudaMemcpyKind kind;
-    /// Empty for the functions without "Async".
-    std::optional<cudaStream_t> stream;
-};
-
-void copy(Session& session, const Copy& copy) {
-    require(copy.kind >= cudaMemcpyHostToHost && copy.kind <= cudaMemcpyDefault,
-            cudaErrorInvalidMemcpyDirection);
-    if (copy.size == 0) {
-        return;
-    }
-    const StreamId stream = session.id_of(copy.stream.value_or(nullptr));
-    const Place to = locate(session.context(), copy.to, copy.size);
-    const Place from = locate(session.context(), copy.from, copy.size);
-    // As with unified addressing, the pointers decide the direction; the kind can only be contradicted.
-    const bool says_to_device = copy.kind == cudaMemcpyHostToDevice || copy.kind == cudaMemcpyDeviceToDevice;
-    const bool says_from_device =
-        copy.kind == cudaMemcpyDeviceToHost || copy.kind == cudaMemcpyDeviceToDevice;
-    require(!(says_to_device && to == Place::pageable) && !(says_from_device && from == Place::pageable),
-            cudaErrorInvalidValue);
-
-    const std::span target(static_cast<std::byte*>(copy.to), copy.size);
-    const ByteView source(static_cast<const std::byte*>(copy.from), copy.size);
-    if (to == Place::device && from == Place::device) {
-        session.send(calls::copy, address_of(copy.to), address_of(copy.from), copy.size, stream);
-    } else if (to == Place::device) {
-        session.upload(address_of(copy.to), source, stream, !copy.stream);
-    } else if (from == Place::device) {
-        session.download(target, address_of(copy.from), stream, !copy.stream || to == Place::pageable);
-    } else {
-        session.await_downloads_into(source);
-        session.await_downloads_into(target);
-        std::memmove(copy.to, copy.from, copy.size);
-    }
-}
-
-const Variable& variable_at(Session& session, const void* symbol) {
-    const Member* member = ProgramCode::instance().find_variable(symbol);
-    require(member != nullptr, cudaErrorInvalidSymbol);
-    Context& context = session.context();
-    if (!context.variables.contains(member->index)) {
-        Variable variable;
-        session.send(calls::find_variable, &variable, session.symbol_of(*member));
-        context.variables[member->index] = variable;
-        context.variable_extents.add({variable.address, variable.size});
-    }
-    return context.variables.at(member->index);
-}
-
-/// The device address of a part of a variable, for a copy whose only sensible kind with the host is
-/// `host_kind`.
-void* part_of(Session& session, const void* symbol, std::size_t offset, const Copy& copy,
-              cudaMemcpyKind host_kind) {
-    const Variable& variable = variable_at(session, symbol);
-    require(copy.size == 0 || (offset <= variable.size && copy.size <= variable.size - offset),
-            cudaErrorInvalidValue);
-    require(copy.kind == host_kind || copy.kind == cudaMemcpyDeviceToDevice || copy.kind == cudaMemcpyDefault,
-            cudaErrorInvalidMemcpyDirection);
-    return reinterpret_cast<void*>(variable.address + offset);
-}
-
-cudaError_t copy_to_symbol(const void* symbol, std::size_t offset, Copy request) {
+/// The frame of a function that allocates.
+template <class Allocate>
+cudaError_t allocate(void** pointer, std::size_t size, const Allocate& make) {
     return Session::call([&](Session& session) {
-        request.to = part_of(session, symbol, offset, request, cudaMemcpyHostToDevice);
-        copy(session, request);
-    });
-}
-
-cudaError_t copy_from_symbol(const void* symbol, std::size_t offset, Copy request) {
-    return Session::call([&](Session& session) {
-        request.from = part_of(session, symbol, offset, request, cudaMemcpyDeviceToHost);
-        copy(session, request);
-    });
-}
-
-void* allocate(Session& session, std::size_t size) {
-    Heap& heap = session.context().heap;
-    const bool is_checked = CheckedRun::current() != nullptr;
-    if (is_checked) {
-        heap.spread_out();
-    }
-    const std::optional<Heap::Block> block = heap.allocate(size);
-    require(block.has_value(), cudaErrorMemoryAllocation);
-    try {
-        if (block->pages_to_map) {
-            session.map(*block->pages_to_map);
+        require(pointer != nullptr);
+        *pointer = nullptr;
+        session.context().graphs.refuse_unsafe_call();
+        if (size != 0) {
+            *pointer = make(session);
         }
-    } catch (const CallError&) {
-        heap.release(block->address);
-        throw;
-    }
-    if (is_checked) {
-        session.send(calls::note_allocation, block->address, size, CheckedRun::call_line());
-    }
-    return reinterpret_cast<void*>(block->address);
+    });
+}
+
+const HostMemory::Block* block_at(Session& session, const void* pointer, Kind kind) {
+    const HostMemory::Block* block = session.context().host_memory.containing(address_of(pointer));
+    return block != nullptr && block->kind == kind && block->extent.address == address_of(pointer) ? block
+                                                                                                   : nullptr;
+}
+
+void release_host_memory(Session& session, void* pointer, Kind kind) {
+    require(block_at(session, pointer, kind) != nullptr);
+    session.context().graphs.refuse_unsafe_call();
+    session.settle();
+    session.context().host_memory.release(session, address_of(pointer), kind);
+}
+
+const HostMemory::Block& pinned_block(Session& session, const void* pointer) {
+    const HostMemory::Block* block = session.context().host_memory.containing(address_of(pointer));
+    require(block != nullptr && (block->kind == Kind::pinned || block->kind == Kind::registered));
+    return *block;
+}
+
+void require_managed(Session& session, const void* pointer, std::size_t size) {
+    const HostMemory::Block* block = session.context().host_memory.containing(address_of(pointer));
+    require(block != nullptr && (block->kind == Kind::managed || block->kind == Kind::variable) &&
+            size != 0 && size <= block->extent.size - (address_of(pointer) - block->extent.address));
+}
+
+void require_location(const cudaMemLocation& location) {
+    require(location.type != cudaMemLocationTypeInvalid);
+    require(location.type != cudaMemLocationTypeDevice || location.id == 0, cudaErrorInvalidDevice);
+}
+
+bool is_switch(cudaMemPoolAttr attribute) {
+    return attribute < cudaMemPoolAttrReleaseThreshold;
+}
+
+cudaError_t give_pool(cudaMemPool_t* pool, int device, cudaMemPool_t Context::* which) {
+    return Session::call([&](Session& session) {
+        require(pool != nullptr);
+        require(device == 0, cudaErrorInvalidDevice);
+        *pool = session.context().*which;
+    });
 }
 
 } // namespace
@@ -141,34 +73,49 @@ using namespace warproom::gpu;
 extern "C" {
 
 cudaError_t cudaMalloc(void** pointer, std::size_t size) {
-    return Session::call([&](Session& session) {
-        require(pointer != nullptr, cudaErrorInvalidValue);
-        *pointer = nullptr;
-        if (size != 0) {
-            *pointer = allocate(session, size);
-        }
+    return allocate(pointer, size, [&](Session& session) {
+        return pointer_to(session.context().memory.allocate(session, size));
     });
+}
+
+cudaError_t cudaMallocPitch(void** pointer, std::size_t* pitch, std::size_t width, std::size_t height) {
+    constexpr std::size_t alignment = 512;
+    if (pitch == nullptr) {
+        return Session::note_error(cudaErrorInvalidValue);
+    }
+    *pitch = height == 0 ? 0 : (std::min(width, heap_size) + alignment - 1) / alignment * alignment;
+    std::size_t size = 0;
+    return cudaMalloc(pointer, __builtin_mul_overflow(*pitch, height, &size) ? SIZE_MAX : size);
+}
+
+cudaError_t cudaMalloc3D(cudaPitchedPtr* pitched, cudaExtent extent) {
+    std::size_t rows = 0;
+    if (pitched == nullptr || __builtin_mul_overflow(extent.height, extent.depth, &rows)) {
+        return Session::note_error(cudaErrorInvalidValue);
+    }
+    *pitched = {.xsize = extent.width, .ysize = extent.height};
+    return cudaMallocPitch(&pitched->ptr, &pitched->pitch, extent.width, rows);
 }
 
 cudaError_t cudaFree(void* pointer) {
     return Session::call([&](Session& session) {
-        if (pointer == nullptr) {
-            return;
-        }
-        const std::optional<Heap::Release> release = session.context().heap.release(address_of(pointer));
-        require(release.has_value(), cudaErrorInvalidValue);
-        session.settle();
-        if (CheckedRun::current() != nullptr) {
-            session.send(calls::note_release, address_of(pointer), CheckedRun::call_line());
-        }
-        if (release->pages_to_unmap) {
-            session.send(calls::unmap, *release->pages_to_unmap);
+        Context& context = session.context();
+        if (block_at(session, pointer, Kind::managed) != nullptr) {
+            release_host_memory(session, pointer, Kind::managed);
+        } else if (pointer != nullptr) {
+            require(context.memory.is_block(address_of(pointer)));
+            context.graphs.refuse_unsafe_call();
+            session.settle();
+            context.memory.release(session, address_of(pointer));
         }
     });
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
     return Session::call([&](Session& session) {
+        if (!session.has_work()) {
+            session.context().memory.trim(session);
+        }
         MemoryInfo memory;
         session.send(calls::memory_info, &memory);
         if (free != nullptr) {
@@ -180,20 +127,74 @@ cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
     });
 }
 
-cudaError_t cudaHostAlloc(void** pointer, std::size_t size, unsigned flags) {
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
     return Session::call([&](Session& session) {
-        constexpr unsigned known_flags =
-            cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined;
-        require(pointer != nullptr && (flags & ~known_flags) == 0, cudaErrorInvalidValue);
-        *pointer = nullptr;
-        if ((flags & cudaHostAllocMapped) != 0) {
-            throw CallError{Session::unsupported("cudaHostAlloc with cudaHostAllocMapped")};
+        require(attributes != nullptr);
+        Context& context = session.context();
+        void* const same = const_cast<void*>(pointer);
+        const HostMemory::Block* block = context.host_memory.containing(address_of(pointer));
+        if (block != nullptr) {
+            const bool is_managed = block->kind == Kind::managed || block->kind == Kind::variable;
+            *attributes = {is_managed ? cudaMemoryTypeManaged : cudaMemoryTypeHost, 0, same, same};
+        } else if (is_in_device_memory(session, {address_of(pointer)})) {
+            *attributes = {cudaMemoryTypeDevice, 0, same, nullptr};
+        } else {
+            *attributes = {cudaMemoryTypeUnregistered, cudaInvalidDeviceId, nullptr, same};
         }
-        if (size != 0) {
-            *pointer = allocate_pinned(size);
-            require(*pointer != nullptr, cudaErrorMemoryAllocation);
-            session.context().pinned.add({address_of(*pointer), size});
+    });
+}
+
+// Managed memory.
+
+cudaError_t cudaMallocManaged(void** pointer, std::size_t size, unsigned flags) {
+    return allocate(pointer, size, [&](Session& session) {
+        require(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost);
+        return session.context().host_memory.allocate(session, Kind::managed, size, flags);
+    });
+}
+
+cudaError_t cudaMemPrefetchAsync(const void* pointer, std::size_t size, cudaMemLocation location,
+                                 unsigned flags, cudaStream_t stream) {
+    return Session::call([&](Session& session) {
+        require(flags == 0);
+        require_managed(session, pointer, size);
+        require_location(location);
+        const StreamId id = stream_to_use(session, stream);
+        if (location.type == cudaMemLocationTypeDevice &&
+            session.context().graphs.capture_of(id) == nullptr) {
+            session.context().host_memory.publish(session);
         }
+    });
+}
+
+cudaError_t cudaMemAdvise(const void* pointer, std::size_t size, cudaMemoryAdvise advice,
+                          cudaMemLocation location) {
+    return Session::call([&](Session& session) {
+        require(advice >= cudaMemAdviseSetReadMostly && advice <= cudaMemAdviseUnsetAccessedBy);
+        require_managed(session, pointer, size);
+        if (advice == cudaMemAdviseSetPreferredLocation || advice >= cudaMemAdviseSetAccessedBy) {
+            require_location(location);
+        }
+    });
+}
+
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, std::size_t size, unsigned flags) {
+    return Session::call([&](Session& session) {
+        const StreamId id = stream_to_use(session, stream);
+        require(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost ||
+                (flags == cudaMemAttachSingle && id != StreamId{}));
+        require_managed(session, pointer, std::max<std::size_t>(size, 1));
+    });
+}
+
+// Pinned and registered memory.
+
+cudaError_t cudaHostAlloc(void** pointer, std::size_t size, unsigned flags) {
+    if ((flags & ~(cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined)) != 0) {
+        return Session::note_error(cudaErrorInvalidValue);
+    }
+    return allocate(pointer, size, [&](Session& session) {
+        return session.context().host_memory.allocate(session, Kind::pinned, size, flags);
     });
 }
 
@@ -203,78 +204,159 @@ cudaError_t cudaMallocHost(void** pointer, std::size_t size) {
 
 cudaError_t cudaFreeHost(void* pointer) {
     return Session::call([&](Session& session) {
-        if (pointer == nullptr) {
+        if (pointer != nullptr) {
+            release_host_memory(session, pointer, Kind::pinned);
+        }
+    });
+}
+
+cudaError_t cudaHostRegister(void* pointer, std::size_t size, unsigned flags) {
+    return Session::call([&](Session& session) {
+        require(pointer != nullptr && size != 0 && size <= heap_size &&
+                (flags & ~(cudaHostRegisterPortable | cudaHostRegisterMapped)) == 0);
+        session.context().host_memory.add_registered({address_of(pointer), size}, flags);
+    });
+}
+
+cudaError_t cudaHostUnregister(void* pointer) {
+    return Session::call([&](Session& session) {
+        require(pointer != nullptr);
+        require(session.context().host_memory.containing(address_of(pointer)) != nullptr,
+                cudaErrorHostMemoryNotRegistered);
+        release_host_memory(session, pointer, Kind::registered);
+    });
+}
+
+cudaError_t cudaHostGetDevicePointer(void** on_device, void* pointer, unsigned flags) {
+    return Session::call([&](Session& session) {
+        require(on_device != nullptr && flags == 0);
+        pinned_block(session, pointer);
+        *on_device = pointer_to(session.context().host_memory.device_address(session, address_of(pointer)));
+    });
+}
+
+cudaError_t cudaHostGetFlags(unsigned* flags, void* pointer) {
+    return Session::call([&](Session& session) {
+        require(flags != nullptr);
+        *flags = pinned_block(session, pointer).flags | cudaHostAllocMapped;
+    });
+}
+
+// Stream-ordered allocation. What is allocated during a capture lasts until the device is reset, as every
+// launch of the graph must find it at the same address.
+
+cudaError_t cudaMallocAsync(void** pointer, std::size_t size, cudaStream_t stream) {
+    return Session::call([&](Session& session) {
+        require(pointer != nullptr);
+        *pointer = nullptr;
+        Context& context = session.context();
+        const StreamId id = stream_to_use(session, stream);
+        if (size != 0 && context.graphs.capture_of(id) != nullptr) {
+            *pointer = pointer_to(context.memory.allocate(session, size));
+            submit(session, stream, NoWork{cudaGraphNodeTypeMemAlloc});
+        } else if (size != 0) {
+            *pointer = pointer_to(context.memory.allocate_in_order(session, size, id));
+        }
+    });
+}
+
+cudaError_t cudaMallocFromPoolAsync(void** pointer, std::size_t size, cudaMemPool_t pool,
+                                    cudaStream_t stream) {
+    const Status status = Session::call([&](Session& session) { session.context().pools.at(pool); });
+    return status != cudaSuccess ? status : cudaMallocAsync(pointer, size, stream);
+}
+
+cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
+    return Session::call([&](Session& session) {
+        Context& context = session.context();
+        const StreamId id = stream_to_use(session, stream);
+        if (pointer != nullptr && context.graphs.capture_of(id) != nullptr) {
+            require(context.memory.is_block(address_of(pointer)));
+            submit(session, stream, NoWork{cudaGraphNodeTypeMemFree});
+        } else if (pointer != nullptr) {
+            context.memory.release_in_order(session, address_of(pointer), id);
+        }
+    });
+}
+
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device) {
+    return give_pool(pool, device, &Context::default_pool);
+}
+
+cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool, int device) {
+    return give_pool(pool, device, &Context::current_pool);
+}
+
+cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
+    return Session::call([&](Session& session) {
+        require(device == 0, cudaErrorInvalidDevice);
+        session.context().pools.at(pool);
+        session.context().current_pool = pool;
+    });
+}
+
+cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
+    return Session::call([&](Session& session) {
+        require(pool != nullptr && properties != nullptr);
+        require_location(properties->location);
+        if (properties->handleTypes != cudaMemHandleTypeNone ||
+            properties->location.type != cudaMemLocationTypeDevice) {
+            throw CallError{Session::unsupported("A memory pool on the host, or for other processes,")};
+        }
+        *pool = session.context().pools.make();
+    });
+}
+
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
+    return Session::call([&](Session& session) {
+        Context& context = session.context();
+        require(pool != context.default_pool);
+        context.pools.end(context.pools.id_of(pool));
+        context.current_pool = context.current_pool == pool ? context.default_pool : context.current_pool;
+    });
+}
+
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, std::size_t kept_bytes) {
+    return Session::call([&](Session& session) {
+        session.context().pools.at(pool);
+        DeviceMemory& memory = session.context().memory;
+        if (memory.pool_use().used + memory.pool_use().waiting > kept_bytes) {
+            memory.trim(session);
+        }
+    });
+}
+
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
+    return Session::call([&](Session& session) {
+        auto& settings = session.context().pools.at(pool);
+        DeviceMemory::PoolUse& use = session.context().memory.pool_use();
+        require(value != nullptr && attribute >= cudaMemPoolReuseFollowEventDependencies);
+        const std::uint64_t number =
+            is_switch(attribute) ? *static_cast<unsigned*>(value) : *static_cast<std::uint64_t*>(value);
+        if (attribute <= cudaMemPoolAttrReleaseThreshold) {
+            settings[attribute] = number;
             return;
         }
-        const std::optional<std::uint64_t> size = session.context().pinned.remove(address_of(pointer));
-        require(size.has_value(), cudaErrorInvalidValue);
-        session.settle();
-        free_pinned({address_of(pointer), *size});
+        require(number == 0 &&
+                (attribute == cudaMemPoolAttrReservedMemHigh || attribute == cudaMemPoolAttrUsedMemHigh));
+        (attribute == cudaMemPoolAttrUsedMemHigh ? use.most_used : use.most_reserved) = 0;
     });
 }
 
-cudaError_t cudaMemcpy(void* to, const void* from, std::size_t size, cudaMemcpyKind kind) {
-    return Session::call([&](Session& session) { copy(session, {to, from, size, kind}); });
-}
-
-cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t size, cudaMemcpyKind kind,
-                            cudaStream_t stream) {
-    return Session::call([&](Session& session) { copy(session, {to, from, size, kind, stream}); });
-}
-
-cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, std::size_t size, std::size_t offset,
-                               cudaMemcpyKind kind) {
-    return copy_to_symbol(symbol, offset, {nullptr, from, size, kind});
-}
-
-cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, std::size_t size,
-                                    std::size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {
-    return copy_to_symbol(symbol, offset, {nullptr, from, size, kind, stream});
-}
-
-cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, std::size_t size, std::size_t offset,
-                                 cudaMemcpyKind kind) {
-    return copy_from_symbol(symbol, offset, {to, nullptr, size, kind});
-}
-
-cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, std::size_t size, std::size_t offset,
-                                      cudaMemcpyKind kind, cudaStream_t stream) {
-    return copy_from_symbol(symbol, offset, {to, nullptr, size, kind, stream});
-}
-
-cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
+cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
     return Session::call([&](Session& session) {
-        require(pointer != nullptr, cudaErrorInvalidValue);
-        *pointer = reinterpret_cast<void*>(variable_at(session, symbol).address);
-    });
-}
-
-cudaError_t cudaGetSymbolSize(std::size_t* size, const void* symbol) {
-    return Session::call([&](Session& session) {
-        require(size != nullptr, cudaErrorInvalidValue);
-        *size = variable_at(session, symbol).size;
-    });
-}
-
-cudaError_t cudaMemsetAsync(void* pointer, int value, std::size_t size, cudaStream_t stream) {
-    return Session::call([&](Session& session) {
-        if (size == 0) {
+        auto& settings = session.context().pools.at(pool);
+        const DeviceMemory::PoolUse& use = session.context().memory.pool_use();
+        require(value != nullptr && attribute >= cudaMemPoolReuseFollowEventDependencies &&
+                attribute <= cudaMemPoolAttrUsedMemHigh);
+        if (is_switch(attribute)) {
+            *static_cast<int*>(value) = static_cast<int>(settings.try_emplace(attribute, 1).first->second);
             return;
         }
-        const StreamId id = session.id_of(stream);
-        const Place place = locate(session.context(), pointer, size);
-        require(place != Place::pageable, cudaErrorInvalidValue);
-        if (place == Place::device) {
-            session.send(calls::fill, address_of(pointer), static_cast<std::uint8_t>(value), size, id);
-        } else {
-            session.await_downloads_into({static_cast<const std::byte*>(pointer), size});
-            std::memset(pointer, value, size);
-        }
+        const std::uint64_t figures[] = {settings[cudaMemPoolAttrReleaseThreshold], use.used + use.waiting,
+                                         use.most_reserved, use.used, use.most_used};
+        *static_cast<std::uint64_t*>(value) = figures[attribute - cudaMemPoolAttrReleaseThreshold];
     });
-}
-
-cudaError_t cudaMemset(void* pointer, int value, std::size_t size) {
-    return cudaMemsetAsync(pointer, value, size, nullptr);
 }
 
 } // extern "C"

@@ -30,8 +30,8 @@ Failure silence() {
 } // namespace
 
 void Connection::post(std::uint32_t number, ByteView arguments) {
-    CallHeader header{number, static_cast<std::uint32_t>(arguments.size()),
-                      (Clock::now() - opened_ - waited_).count()};
+    CallHeader header{number, static_cast<std::uint32_t>(arguments.size()), own_time().count()};
+    ++calls_posted_;
     channel_->queue(bytes_of(header));
     channel_->queue(arguments);
     if (channel_->backlog() >= full_batch) {
@@ -174,6 +174,10 @@ void Connection::take_frame(const FrameHeader& header) {
         const auto notice = wire::decode<LaneDownload>(frame_);
         const std::span<std::byte> part = next_part_of(notice.id, notice.size);
         arriving_.push_back({part, down_lanes_.next().receive(part)});
+    }
+    if (header.kind == FrameKind::pages) {
+        const auto address = wire::Reader(frame_).read<Address>();
+        receive_pages_(address, ByteView(frame_).subspan(sizeof address));
     }
     if (header.kind == FrameKind::ending) {
         ending_ = wire::decode<Fault>(frame_);

@@ -13,10 +13,15 @@ class Connection {
 public:
     using Clock = std::chrono::steady_clock;
 
-    explicit Connection(std::unique_ptr<Channel> channel) : channel_(std::move(channel)) {}
+    /// Takes pages of the device's copy of the host's memory.
+    using PagesReceiver = std::function<void(Address, ByteView)>;
+
+    Connection(std::unique_ptr<Channel> channel, PagesReceiver receive_pages)
+        : channel_(std::move(channel)), receive_pages_(std::move(receive_pages)) {}
 
     /// Adds a call to the batch, and sends the batch once it is large.
     void post(std::uint32_t number, ByteView arguments);
+    std::uint32_t calls_posted() const { return calls_posted_; }
     /// The bytes that follow an upload or an image. They are not needed after this returns.
     void post_payload(ByteView payload);
     void post_payload_on_lanes(ByteView payload);
@@ -35,6 +40,7 @@ public:
 
     /// Time spent waiting on Warproom, the network or the device, as opposed to the program's own.
     Nanoseconds waited() const { return waited_; }
+    Nanoseconds own_time() const { return Clock::now() - opened_ - waited_; }
     void count_wait(Clock::time_point since) { waited_ += Clock::now() - since; }
 
     Lanes& lanes(Direction direction) { return direction == Direction::up ? up_lanes_ : down_lanes_; }
@@ -64,6 +70,8 @@ private:
     bool take_arrived_frame();
 
     std::unique_ptr<Channel> channel_;
+    PagesReceiver receive_pages_;
+    std::uint32_t calls_posted_ = 0;
     Clock::time_point opened_ = Clock::now();
     Nanoseconds waited_{};
     std::uint32_t batch_ = 1;

@@ -1,62 +1,79 @@
 #pragma once
 
-#include "gpu/client/heap.hpp"
+#include "gpu/client/device_memory.hpp"
+#include "gpu/client/graph.hpp"
 
+#include <texture_types.h>
+
+#include <list>
+#include <set>
 #include <unordered_map>
-#include <unordered_set>
 
 namespace warproom::gpu {
 
-/// Thrown inside the library to make the current runtime call return `status`.
-struct CallError {
-    Status status = cudaErrorUnknown;
+struct StreamState {
+    unsigned flags = 0;
+    std::uint64_t work_count = 0;
+    std::map<cudaLaunchAttributeID, cudaLaunchAttributeValue> hints;
 };
 
-inline void require(bool condition, Status otherwise) {
-    if (!condition) {
-        throw CallError{otherwise};
-    }
-}
-
-inline void require(Status status) {
-    require(status == cudaSuccess, status);
-}
-
-/// The live streams or events. A handle is a number dressed as a pointer, and is never used twice.
-template <class Handle, class Id, std::uintptr_t Base>
-class Handles {
-public:
-    Handle make() {
-        live_.insert(Id{++count_});
-        return reinterpret_cast<Handle>(Base + std::uintptr_t{count_} * spacing);
-    }
-    Id id_of(Handle handle) const {
-        const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(handle) - Base;
-        const Id id{static_cast<std::uint32_t>(offset / spacing)};
-        require(offset == static_cast<std::uintptr_t>(id) * spacing && live_.contains(id),
-                cudaErrorInvalidResourceHandle);
-        return id;
-    }
-    void end(Id id) { live_.erase(id); }
-    void end_all() { live_.clear(); }
-
-private:
-    static constexpr std::uintptr_t spacing = 16;
-
-    std::unordered_set<Id> live_;
-    std::uint32_t count_ = 0;
+struct EventState {
+    CapturePoint captured_at;
 };
+
+struct ArrayState {
+    ArrayShape shape;
+    cudaChannelFormatDesc channels{};
+};
+
+struct PendingCall {
+    StreamId stream{};
+    HostCall call;
+};
+
+struct KnownKernel {
+    KernelFacts facts;
+    std::map<std::size_t, Occupancies> occupancies; ///< by dynamic shared bytes
+};
+
+enum class MemoryPoolId : std::uint32_t {};
 
 /// What the program has made on its device, as far as the client must know it to answer calls by itself.
 struct Context {
-    Heap heap;
+    DeviceMemory memory;
+    HostMemory host_memory;
     Extents variable_extents;
-    Extents pinned;
-    Handles<cudaStream_t, StreamId, 0x3000'0000'0000> streams;
-    Handles<cudaEvent_t, EventId, 0x3100'0000'0000> events;
+
+    Objects<cudaStream_t, StreamId, StreamState, 0x3000'0000'0000> streams;
+    StreamState legacy_stream;
+    std::map<std::thread::id, cudaStream_t> per_thread_streams;
+    std::set<StreamId> own_streams; ///< those that the library has made for itself
+    std::list<PendingCall> host_calls;
+    Objects<cudaEvent_t, EventId, EventState, 0x3100'0000'0000> events;
+    Graphs graphs;
+
+    Objects<cudaArray_t, ArrayId, ArrayState, 0x3200'0000'0000> arrays;
+    std::map<std::uint64_t, std::pair<cudaResourceDesc, cudaTextureDesc>> textures;
+    std::map<std::uint64_t, cudaResourceDesc> surfaces;
+
     /// By Member::index.
-    std::unordered_map<std::uint32_t, KernelFacts> kernels;
+    std::unordered_map<std::uint32_t, KnownKernel> kernels;
     std::unordered_map<std::uint32_t, Variable> variables;
+    std::set<ModuleId> adopted_modules;
+
+    // Settings that change nothing on the device, and are only given back.
+    unsigned device_flags = 0;
+    cudaFuncCache cache_preference = cudaFuncCachePreferNone;
+    std::map<cudaLimit, std::size_t> hinted_limits;
+    Objects<cudaMemPool_t, MemoryPoolId, std::map<cudaMemPoolAttr, std::uint64_t>, 0x3600'0000'0000,
+            cudaErrorInvalidValue>
+        pools;
+    cudaMemPool_t default_pool = pools.make();
+    cudaMemPool_t current_pool = default_pool;
+
+    StreamState& state_of(StreamId stream) {
+        return stream == StreamId{} ? legacy_stream : streams.at(stream);
+    }
 };
 
 } // namespace warproom::gpu

@@ -5,20 +5,14 @@
 namespace warproom::gpu {
 namespace {
 
-constexpr cudaDeviceAttr unforwarded_features[] = {cudaDevAttrCanMapHostMemory,
-                                                   cudaDevAttrManagedMemory,
-                                                   cudaDevAttrConcurrentManagedAccess,
+constexpr cudaDeviceAttr unforwarded_features[] = {cudaDevAttrConcurrentManagedAccess,
                                                    cudaDevAttrPageableMemoryAccess,
                                                    cudaDevAttrPageableMemoryAccessUsesHostPageTables,
                                                    cudaDevAttrDirectManagedMemAccessFromHost,
                                                    cudaDevAttrHostNativeAtomicSupported,
                                                    cudaDevAttrCanUseHostPointerForRegisteredMem,
-                                                   cudaDevAttrHostRegisterSupported,
                                                    cudaDevAttrHostRegisterReadOnlySupported,
                                                    cudaDevAttrStreamPrioritiesSupported,
-                                                   cudaDevAttrCooperativeLaunch,
-                                                   cudaDevAttrClusterLaunch,
-                                                   cudaDevAttrMemoryPoolsSupported,
                                                    cudaDevAttrMemoryPoolSupportedHandleTypes,
                                                    cudaDevAttrSparseCudaArraySupported,
                                                    cudaDevAttrDeferredMappingCudaArraySupported,
@@ -30,6 +24,11 @@ constexpr cudaDeviceAttr unforwarded_features[] = {cudaDevAttrCanMapHostMemory,
                                                    cudaDevAttrHostMemoryPoolsSupported,
                                                    cudaDevAttrHostNumaMemoryPoolsSupported,
                                                    cudaDevAttrHostNumaMultinodeIpcSupported};
+
+/// The client provides these, on any device.
+constexpr cudaDeviceAttr provided_features[] = {cudaDevAttrCanMapHostMemory, cudaDevAttrManagedMemory,
+                                                cudaDevAttrHostRegisterSupported,
+                                                cudaDevAttrMemoryPoolsSupported};
 
 template <class Field>
 void set(Field& field, const DeviceFacts& facts, cudaDeviceAttr attribute) {
@@ -83,6 +82,12 @@ void set_processor_properties(cudaDeviceProp& to, const DeviceFacts& facts) {
     set(to.deviceNumaId, facts, cudaDevAttrNumaId);
     set(to.mpsEnabled, facts, cudaDevAttrMpsEnabled);
     set(to.hostNumaId, facts, cudaDevAttrHostNumaId);
+    set(to.canMapHostMemory, facts, cudaDevAttrCanMapHostMemory);
+    set(to.managedMemory, facts, cudaDevAttrManagedMemory);
+    set(to.hostRegisterSupported, facts, cudaDevAttrHostRegisterSupported);
+    set(to.memoryPoolsSupported, facts, cudaDevAttrMemoryPoolsSupported);
+    set(to.cooperativeLaunch, facts, cudaDevAttrCooperativeLaunch);
+    set(to.clusterLaunch, facts, cudaDevAttrClusterLaunch);
     set(to.gpuPciDeviceID, facts, cudaDevAttrGpuPciDeviceId);
     set(to.gpuPciSubsystemID, facts, cudaDevAttrGpuPciSubsystemId);
 }
@@ -129,10 +134,13 @@ void set_texture_limits(cudaDeviceProp& to, const DeviceFacts& facts) {
 
 } // namespace
 
-void hide_unforwarded_features(DeviceFacts& facts) {
+void state_forwarded_features(DeviceFacts& facts) {
     facts.attributes.resize(cudaDevAttrMax);
     for (const cudaDeviceAttr feature : unforwarded_features) {
         facts.attributes[feature] = 0;
+    }
+    for (const cudaDeviceAttr feature : provided_features) {
+        facts.attributes[feature] = 1;
     }
 }
 

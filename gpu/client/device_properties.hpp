@@ -5,7 +5,7 @@
 namespace warproom::gpu {
 
 /// Programs choose their path by these flags, so a feature that is not forwarded must read as absent.
-void hide_unforwarded_features(DeviceFacts& facts);
+void state_forwarded_features(DeviceFacts& facts);
 
 cudaDeviceProp properties_of(const DeviceFacts& facts);
 

@@ -52,6 +52,9 @@ public:
         std::optional<Address> pages_to_unmap;
     };
 
+    Heap() : Heap(Extent{heap_start, heap_size}) {}
+    explicit Heap(Extent range) : pages_(range) {}
+
     /// Empty when the address range is full. `size` is not 0.
     std::optional<Block> allocate(std::uint64_t size);
     /// Empty when no block begins there.
@@ -66,7 +69,7 @@ private:
     std::optional<Block> place(std::uint64_t size);
     Release retire(Extent block);
 
-    FreeSpace pages_{{heap_start, heap_size}};
+    FreeSpace pages_;
     std::map<Address, FreeSpace> shared_pages_;
     Extents blocks_;
     bool is_spread_ = false;

@@ -35,7 +35,7 @@ std::optional<Socket> knock_for_lane(const Admission& admission) {
     }
 }
 
-Admission LauncherLink::ask_for_admission(std::optional<DeviceKind> built_for) {
+Admission LauncherLink::ask_for_admission(std::optional<DeviceKind> built_for, int trace_descriptor) {
     const char* path = std::getenv(launcher_variable);
     if (path == nullptr || *path == '\0') {
         throw Failure(Cause::unassigned, "This program has loaded Warproom's CUDA runtime outside Warproom. "
@@ -44,7 +44,12 @@ Admission LauncherLink::ask_for_admission(std::optional<DeviceKind> built_for) {
     AdmissionReply reply;
     try {
         socket_ = Socket::connect_unix(path);
-        socket_.send(AdmissionRequest{.program = program_invocation_short_name, .built_for = built_for});
+        socket_.send(AdmissionRequest{.program = program_invocation_short_name,
+                                      .built_for = built_for,
+                                      .has_trace = trace_descriptor >= 0});
+        if (trace_descriptor >= 0) {
+            socket_.send_descriptor(trace_descriptor);
+        }
         Channel::prepare(Channel::Side::program);
         // The launcher's own waits are bounded, and its end closes the socket.
         reply = socket_.receive<AdmissionReply>(Socket::no_limit);
@@ -58,8 +63,8 @@ Admission LauncherLink::ask_for_admission(std::optional<DeviceKind> built_for) {
     return std::get<Admission>(std::move(reply));
 }
 
-Entry LauncherLink::enter(std::optional<DeviceKind> built_for) {
-    const Admission admission = ask_for_admission(built_for);
+Entry LauncherLink::enter(std::optional<DeviceKind> built_for, int trace_descriptor) {
+    const Admission admission = ask_for_admission(built_for, trace_descriptor);
     try {
         auto [socket, admitted] = knock(admission, false);
         return {std::make_unique<Channel>(Channel::Side::program, std::move(socket), admission.run_key,

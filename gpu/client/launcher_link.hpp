@@ -19,14 +19,14 @@ std::optional<Socket> knock_for_lane(const Admission& admission);
 class LauncherLink {
 public:
     /// Asks the launcher for a ticket and presents it to the node. Throws Failure: `unassigned` if there is
-    /// no launcher or it refuses.
-    Entry enter(std::optional<DeviceKind> built_for);
+    /// no launcher or it refuses. The launcher is given the trace, unless that is -1.
+    Entry enter(std::optional<DeviceKind> built_for, int trace_descriptor);
 
     /// The launcher may have gone; the node then still records the run.
     void report(const RunReport& report) noexcept;
 
 private:
-    Admission ask_for_admission(std::optional<DeviceKind> built_for);
+    Admission ask_for_admission(std::optional<DeviceKind> built_for, int trace_descriptor);
 
     Socket socket_;
 };

@@ -55,13 +55,14 @@ void ProgramCode::remove_module(Module& module) {
     module.image = {};
 }
 
-const Member& ProgramCode::add_member(Module& module, const char* name) {
+Member& ProgramCode::add_member(Module& module, const char* name) {
     return members_.emplace_back(Member{&module, name, static_cast<std::uint32_t>(members_.size() + 1)});
 }
 
 void ProgramCode::add_kernel(Module& module, const void* host_function, const char* name) {
     const std::lock_guard lock(mutex_);
-    const Member& kernel = add_member(module, name);
+    Member& kernel = add_member(module, name);
+    kernel.host_function = host_function;
     kernels_.try_emplace(host_function, &kernel);
     kernels_.try_emplace(&kernel, &kernel);
 }
@@ -69,6 +70,24 @@ void ProgramCode::add_kernel(Module& module, const void* host_function, const ch
 void ProgramCode::add_variable(Module& module, const void* host_variable, const char* name) {
     const std::lock_guard lock(mutex_);
     variables_.try_emplace(host_variable, &add_member(module, name));
+}
+
+void* ProgramCode::add_managed_variable(Module& module, const char* name, std::size_t size) {
+    constexpr std::align_val_t alignment{256};
+    const std::lock_guard lock(mutex_);
+    // With separate compilation, every file that declares it registers it.
+    for (const Member* known : module.managed_variables) {
+        if (known->name == name) {
+            return known->managed_memory.data();
+        }
+    }
+    Member& member = add_member(module, name);
+    size = std::max<std::size_t>(size, 1);
+    member.managed_memory = {new (alignment) std::byte[size](), size};
+    module.managed_variables.push_back(&member);
+    module.variable_bytes += size;
+    variables_.try_emplace(member.managed_memory.data(), &member);
+    return member.managed_memory.data();
 }
 
 const Member* ProgramCode::find(const Index& index, const void* key) const {

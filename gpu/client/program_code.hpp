@@ -9,11 +9,14 @@
 
 namespace warproom::gpu {
 
+struct Member;
+
 struct Module {
     ModuleId id{};
     ByteView image; ///< empty if it is of no known kind
     std::uint64_t variable_bytes = 0;
-    bool has_managed_variables = false;
+    std::vector<const Member*> managed_variables;
+    std::vector<std::pair<void**, void*>> managed_pointers; ///< the program's, and what each must point to
     std::optional<ImageHash> hash;
 
     const ImageHash& content_hash();
@@ -24,6 +27,8 @@ struct Member {
     Module* module = nullptr;
     std::string name;
     std::uint32_t index = 0; ///< unique in the program
+    const void* host_function = nullptr;
+    std::span<std::byte> managed_memory; ///< where the host has a __managed__ variable
 };
 
 /// The modules, kernels and variables that the compiler's start-up code registers. Registering only takes
@@ -37,6 +42,8 @@ public:
     void remove_module(Module& module);
     void add_kernel(Module& module, const void* host_function, const char* name);
     void add_variable(Module& module, const void* host_variable, const char* name);
+    /// Returns the host's memory for it, which lasts as long as the process.
+    void* add_managed_variable(Module& module, const char* name, std::size_t size);
 
     /// By its host function or by its handle, which is its own address. Null if there is none.
     const Member* find_kernel(const void* key) const;
@@ -49,7 +56,7 @@ public:
 private:
     using Index = std::unordered_map<const void*, const Member*>;
 
-    const Member& add_member(Module& module, const char* name);
+    Member& add_member(Module& module, const char* name);
     const Member* find(const Index& index, const void* key) const;
 
     mutable std::mutex mutex_;

@@ -47,31 +47,39 @@ Status Session::note_error(Status status) noexcept {
 }
 
 Status Session::unsupported(const char* feature) noexcept {
-    Session& session = instance();
-    const std::lock_guard lock(session.named_features_mutex_);
-    if (session.named_features_.insert(feature).second) {
-        say(std::string(feature) + " is not supported, and gives cudaErrorNotSupported. Warproom's "
-                                   "docs/cuda-calls.md lists what is.");
-    }
+    say_once(
+        std::string(feature) +
+        " is not supported, and gives cudaErrorNotSupported. Warproom's docs/cuda-calls.md lists what is.");
     return note_error(cudaErrorNotSupported);
+}
+
+void Session::say_once(const std::string& message) {
+    Session& session = instance();
+    const std::lock_guard lock(session.said_mutex_);
+    if (session.said_.insert(message).second) {
+        say(message);
+    }
 }
 
 Status Session::run(ErasedBody body, const void* erased, Needs needs) noexcept {
     std::unique_lock lock(mutex_, std::try_to_lock);
     if (!lock) {
         const auto start = Clock::now();
+        ++contenders_;
         lock.lock();
+        --contenders_;
         if (connection_) {
             connection_->count_wait(start);
         }
     }
-    ++tally_.calls;
+    tally_.calls += needs == Needs::nothing ? 0 : 1;
+    has_other_threads_ = has_other_threads_ || std::this_thread::get_id() != first_thread_;
     Status status = cudaSuccess;
     try {
         if (!connection_ && !fault_) {
             open();
         }
-        if (fault_ && (needs == Needs::healthy_device || !is_usable_)) {
+        if (fault_ && (needs == Needs::healthy_device || (needs == Needs::connection && !is_usable_))) {
             throw CallError{fault_->status};
         }
         body(erased, *this);
@@ -95,13 +103,15 @@ Status Session::run(ErasedBody body, const void* erased, Needs needs) noexcept {
 
 void Session::open() {
     const auto start = Clock::now();
+    const Socket trace(trace_.open());
+    const Traced traced(*this, TraceEntry::Kind::setup, "Waiting for a device");
     Entry entry;
     // Registered once OpenSSL has started, this runs before any clean-up of OpenSSL's.
     const auto close_at_exit = [] {
         ::on_exit([](int status, void*) { instance().close(status); }, nullptr);
     };
     try {
-        entry = launcher_.enter(ProgramCode::instance().built_for());
+        entry = launcher_.enter(ProgramCode::instance().built_for(), trace.descriptor());
     } catch (const Failure& failure) {
         const bool was_refused = failure.cause() == Cause::unassigned;
         close_at_exit();
@@ -112,7 +122,9 @@ void Session::open() {
     close_at_exit();
     ::pthread_atfork(nullptr, nullptr, [] { instance().disown(); });
     admission_ = entry.admission;
-    connection_.emplace(std::move(entry.channel));
+    connection_.emplace(std::move(entry.channel), [this](Address device, ByteView pages) {
+        context_.host_memory.receive(device, pages);
+    });
     is_usable_ = true;
     tally_.queue_s = entry.queue_s;
     tally_.connecting = Clock::now() - start;
@@ -122,7 +134,7 @@ void Session::open() {
     tally_.round_trips = 0;
     lanes_ = std::min(welcome.lanes, useful_lanes());
     facts_ = std::move(welcome.facts);
-    hide_unforwarded_features(facts_);
+    state_forwarded_features(facts_);
     stored_images_.insert(welcome.stored_images.begin(), welcome.stored_images.end());
     if (CheckedRun::current() != nullptr) {
         send(calls::start_check);
@@ -133,7 +145,8 @@ void Session::open() {
 
 wire::Reader Session::await_reply(Effect effect) {
     wire::Reader results(connection_->exchange());
-    const auto reply = results.read<Reply>();
+    auto reply = results.read<Reply>();
+    trace_.add_spells(std::exchange(reply.spells, {}));
     ++tally_.round_trips;
     const Nanoseconds waited =
         connection_->waited() - std::exchange(tally_.waited_at_last_reply, connection_->waited());
@@ -149,6 +162,7 @@ wire::Reader Session::await_reply(Effect effect) {
     }
     if (effect == Effect::waits && reply.idle) {
         has_kernels_in_flight_ = false;
+        has_work_ = false;
     }
     require(reply.status);
     return results;
@@ -256,6 +270,7 @@ void Session::close(int exit_status) {
 // In a forked child, which must neither speak on its parent's sockets nor keep them open.
 void Session::disown() {
     std::construct_at(&mutex_);
+    std::construct_at(&said_mutex_);
     if (connection_ && std::exchange(is_usable_, false)) {
         connection_->disown();
     }
@@ -263,21 +278,8 @@ void Session::disown() {
     fault_ = Fault{cudaErrorInitializationError};
 }
 
-StreamId Session::id_of(cudaStream_t stream) const {
-    if (stream == nullptr || stream == cudaStreamLegacy) {
-        return {};
-    }
-    if (stream == cudaStreamPerThread) {
-        throw CallError{unsupported("cudaStreamPerThread")};
-    }
-    return context_.streams.id_of(stream);
-}
-
 Symbol Session::symbol_of(const Member& member) {
     Module& module = *member.module;
-    if (module.has_managed_variables) {
-        throw CallError{unsupported(managed_variables_feature)};
-    }
     require(!module.image.empty() && module.image.size() <= most_image_bytes, cudaErrorInvalidKernelImage);
     if (stored_images_.insert(module.content_hash()).second) {
         send(calls::store_image, module.content_hash(), module.image.size());
@@ -300,75 +302,11 @@ void Session::reset() {
     if (fault_) {
         fault_->status = cudaErrorDevicesUnavailable;
     }
-}
-
-bool Session::uses_lanes(Direction direction, std::size_t size) {
-    // Opening lanes takes as long as copying a few megabytes without them.
-    constexpr std::uint64_t worth_opening = std::uint64_t{12} << 20;
-    if (size < 2 * transfer_chunk) {
-        return false;
-    }
-    Lanes& lanes = connection_->lanes(direction);
-    const std::uint64_t total = size + (direction == Direction::up ? tally_.bytes_in : tally_.bytes_out);
-    if (lanes.size() == 0 && lanes_ != 0 && total >= worth_opening) {
-        const auto start = Clock::now();
-        for (std::optional<Socket> socket; lanes.size() < lanes_ && (socket = knock_for_lane(admission_));) {
-            lanes.add(Channel::Side::program, std::move(*socket), admission_.run_key);
-        }
-        connection_->count_wait(start);
-        lanes_ = static_cast<std::uint32_t>(lanes.size());
-        send(calls::open_lanes, direction, lanes_);
-    }
-    return lanes.size() != 0;
-}
-
-void Session::map(Extent pages) {
-    if (pages.size <= last_reply_.promised_bytes && !has_kernels_in_flight_) {
-        last_reply_.promised_bytes -= pages.size;
-        send(calls::map_promised, pages.address, pages.size);
-    } else {
-        send(calls::map, pages.address, pages.size);
-    }
-}
-
-void Session::upload(Address to, ByteView from, StreamId stream, bool blocking) {
-    if (blocking && is_unsettled()) {
-        send(calls::await_stream, stream);
-    }
-    await_downloads_into(from);
-    const Transfer transfer{to, from.size(), stream, blocking, uses_lanes(Direction::up, from.size())};
-    send(calls::upload, transfer);
-    if (transfer.uses_lanes) {
-        connection_->post_payload_on_lanes(from);
-    } else {
-        connection_->post_payload(from);
-    }
-    tally_.bytes_in += from.size();
-}
-
-void Session::download(std::span<std::byte> to, Address from, StreamId stream, bool blocking) {
-    const Transfer transfer{from, to.size(), stream, blocking, uses_lanes(Direction::down, to.size())};
-    // On one connection downloads arrive in order. On lanes, an earlier one could overwrite a later one.
-    if (connection_->lanes(Direction::down).size() != 0) {
-        await_downloads_into(to);
-    }
-    send(calls::download, transfer, connection_->expect_download(to));
-    if (blocking) {
-        send(calls::confirm);
-    }
-    tally_.bytes_out += to.size();
-}
-
-void Session::await_downloads_into(ByteView memory) {
-    if (connection_->expects_download_into(memory)) {
-        send(calls::cudaDeviceSynchronize);
-    }
-}
-
-void Session::settle() {
-    if (is_unsettled()) {
-        send(calls::cudaDeviceSynchronize);
-    }
+    context_.host_memory.release_all();
+    // Their thread has yet to tell them of the fault.
+    Context fresh;
+    fresh.host_calls.swap(context_.host_calls);
+    context_ = std::move(fresh);
 }
 
 } // namespace warproom::gpu

@@ -6,18 +6,20 @@
 #include "gpu/client/courier.hpp"
 #include "gpu/client/launcher_link.hpp"
 #include "gpu/client/program_code.hpp"
+#include "gpu/client/trace_writer.hpp"
 
+#include <algorithm>
+#include <atomic>
 #include <set>
+#include <utility>
 
 namespace warproom::gpu {
-
-inline constexpr const char* managed_variables_feature = "A __managed__ variable";
 
 /// The process's one run. It begins at the first call that needs the device, and ends at exit.
 class Session {
 public:
     /// Some calls go on working after a fault.
-    enum class Needs { healthy_device, connection };
+    enum class Needs { healthy_device, connection, nothing };
 
     /// The frame of every runtime function: connects if need be, runs `body(session)` alone, turns whatever
     /// it throws into a status, and notes that as the thread's last error.
@@ -31,6 +33,7 @@ public:
     static Status note_error(Status status) noexcept;
     /// Says once on stderr that `feature` is not supported, and returns the error for it.
     static Status unsupported(const char* feature) noexcept;
+    static void say_once(const std::string& message);
 
     /// Sends an entry of the call table, and throws CallError if it is answered with an error.
     template <std::uint32_t Number, Effect CallEffect, class... Parameters>
@@ -47,23 +50,82 @@ public:
 
     const DeviceFacts& facts() const { return facts_; }
     Context& context() { return context_; }
-    StreamId id_of(cudaStream_t stream) const;
+    Status fault_status() const { return fault_ ? fault_->status : cudaSuccess; }
     /// Makes sure that the worker has the member's image, and names the member to it.
     Symbol symbol_of(const Member& member);
 
     /// Frees all that the program has on the device.
     void reset();
     void map(Extent pages);
-    void upload(Address to, ByteView from, StreamId stream, bool blocking);
+    void upload(Address to, ByteView from, StreamId stream, bool blocking,
+                const char* name = "Copy to device");
     void download(std::span<std::byte> to, Address from, StreamId stream, bool blocking);
-    /// Waits until queued downloads have been written into this host memory.
-    void await_downloads_into(ByteView memory);
+    /// Streams that the library keeps for itself, and that wait for no other.
+    StreamId mirror_stream() { return own_stream(StreamId{TraceEntry::mirror_stream}); }
+    StreamId recording_stream() { return own_stream(StreamId{TraceEntry::mirror_stream - 1}); }
 
+    /// Has `send_it` give the stream a kernel, or anything else that may use all of the program's memory.
+    template <class Send>
+    void run_code(std::string_view name, StreamId stream, const LaunchShape& shape, const Send& send_it) {
+        context_.host_memory.publish(*this);
+        {
+            const Traced traced(*this, TraceEntry::Kind::kernel, name, stream, 0, shape);
+            send_it();
+        }
+        note_kernel();
+    }
     /// A kernel's fault and output must appear at the next call that would wait for it locally. With no
     /// kernel in flight such a call needs no answer.
-    void note_launch() { has_kernels_in_flight_ = true; }
-    /// Waits for all kernels and downloads, if there are any.
+    void note_kernel();
+    void note_work(StreamId stream);
+    bool has_work() const { return has_work_; }
+    bool is_unsettled() const { return has_kernels_in_flight_ || connection_->expects_downloads(); }
+
+    // Other threads may make calls during these, and change the context.
+    void wait(Awaited awaited);
+    /// Waits for all kernels, downloads and host functions, if there are any.
     void settle();
+    /// Waits until queued downloads have been written into this host memory.
+    void await_downloads_into(ByteView memory);
+    void let_others_call();
+
+    /// Throws CallError, with cudaErrorNotReady if the work has not ended.
+    void query(Awaited awaited);
+    bool expects_download_into(ByteView memory) const { return connection_->expects_download_into(memory); }
+
+    /// The program's time so far, without its waits on Warproom.
+    Nanoseconds own_time() const { return connection_->own_time(); }
+
+    /// The library's own work while this lives counts as a wait on Warproom.
+    class Overhead {
+    public:
+        explicit Overhead(Session& session) : session_(session), start_(session.own_time()) {}
+        Overhead(const Overhead&) = delete;
+        Overhead& operator=(const Overhead&) = delete;
+        ~Overhead() {
+            const Nanoseconds spent = session_.own_time() - start_;
+            session_.connection_->count_wait(Connection::Clock::now() - spent);
+        }
+
+        Nanoseconds own_time_at_start() const { return start_; }
+
+    private:
+        Session& session_;
+        Nanoseconds start_;
+    };
+
+    /// An entry of the run's timeline, for as long as this lives. The next call gives the device its work.
+    class Traced {
+    public:
+        Traced(Session& session, TraceEntry::Kind kind, std::string_view name, StreamId stream = {},
+               std::uint64_t bytes = 0, const LaunchShape& shape = {});
+        Traced(const Traced&) = delete;
+        Traced& operator=(const Traced&) = delete;
+        ~Traced();
+
+    private:
+        TraceEntry* entry_;
+    };
 
 private:
     using ErasedBody = void (*)(const void*, Session&);
@@ -71,7 +133,12 @@ private:
     static Session& instance();
     Status run(ErasedBody body, const void* erased, Needs needs) noexcept;
     void open();
-    bool is_unsettled() const { return has_kernels_in_flight_ || connection_->expects_downloads(); }
+    StreamId own_stream(StreamId stream);
+    bool is_pinned(const void* memory) const {
+        return context_.host_memory.containing(address_of(memory)) != nullptr;
+    }
+    bool is_shared();
+    void wait_in_turns(Awaited awaited);
     bool uses_lanes(Direction direction, std::size_t size);
     wire::Reader await_reply(Effect effect);
     void lose(const Failure& failure);
@@ -93,7 +160,6 @@ private:
     void check(Flags<Allowed>, unsigned flags) const {
         require((flags & ~Allowed) == 0, cudaErrorInvalidValue);
     }
-    void check(Stream, cudaStream_t stream) const { id_of(stream); }
     template <class Handle>
     void check(New<Handle>, const typename Handle::Api* made) const {
         require(made != nullptr, cudaErrorInvalidValue);
@@ -114,7 +180,6 @@ private:
     void write(Flags<Allowed>, unsigned flags) {
         wire::write(arguments_, flags);
     }
-    void write(Stream, cudaStream_t stream) { wire::write(arguments_, id_of(stream)); }
     void write(Event, cudaEvent_t event) { wire::write(arguments_, context_.events.id_of(event)); }
     template <class Handle>
     void write(New<Handle>, typename Handle::Api* made) {
@@ -134,13 +199,18 @@ private:
         }
     }
 
-    decltype(Context::streams)& handles(Stream) { return context_.streams; }
     decltype(Context::events)& handles(Event) { return context_.events; }
 
-    std::mutex named_features_mutex_;
-    std::set<const char*> named_features_;
+    std::mutex said_mutex_;
+    std::set<std::string> said_;
 
     std::mutex mutex_;
+    std::atomic<int> contenders_ = 0;
+    std::thread::id first_thread_ = std::this_thread::get_id();
+    bool has_other_threads_ = false;
+    Connection::Clock::time_point threads_counted_;
+    std::uint64_t work_count_ = 0;
+    TraceWriter trace_;
     LauncherLink launcher_;
     std::optional<Connection> connection_;
     std::optional<Courier> courier_;
@@ -154,6 +224,7 @@ private:
     std::optional<Shortage> shortage_;
     bool is_usable_ = false; ///< the connection is open and whole
     bool has_kernels_in_flight_ = false;
+    bool has_work_ = false; ///< given some, and not since seen idle
     Reply last_reply_;
 
     struct Tally {

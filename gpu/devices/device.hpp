@@ -4,6 +4,8 @@
 #include "core/protocol/wire.hpp"
 #include "gpu/devices/device_types.hpp"
 
+#include <functional>
+
 namespace warproom::gpu {
 
 /// What a worker needs of a device, with CUDA's meaning throughout: work that names a stream is queued and
@@ -21,7 +23,7 @@ public:
 
     /// The device's memory that the process holds for itself.
     virtual std::uint64_t own_bytes() { return 0; }
-    /// Before each run: takes what the process did without while it waited for its first.
+    /// Before each run: takes what the process did without while it waited.
     virtual Status wake() { return cudaSuccess; }
     /// What `own_bytes` is after that.
     virtual std::uint64_t awake_bytes() { return 0; }
@@ -81,6 +83,8 @@ public:
     virtual Status set_limit(std::uint32_t /*limit*/, std::uint64_t /*value*/) {
         return cudaErrorNotSupported;
     }
+    /// What a stack of this size for each thread adds to the device's memory in use.
+    virtual std::uint64_t stack_bytes(std::uint64_t /*size*/) const { return 0; }
 
     /// Unless a device has a better way, these two go row by row, and know no arrays.
     virtual Status copy_box(const BoxPlace& to, const BoxPlace& from, const Box& box, StreamId stream);
@@ -104,6 +108,17 @@ public:
     virtual Status end_graph(GraphId) { return cudaErrorNotSupported; }
     virtual Status launch_graph(GraphId, StreamId) { return cudaErrorNotSupported; }
     virtual Status destroy_graph(GraphId) { return cudaErrorNotSupported; }
+
+    /// Whether the run's kernels may use all of this range: its heap, or a module's variable.
+    virtual bool holds(Address, std::uint64_t /*size*/) const { return false; }
+    /// A library's work, in the stream's order. A GPU calls `run` at once, with the driver's stream. The CPU
+    /// device calls it when its turn comes, with null, and takes an error for a fault; `written` is for its
+    /// checker. Work of one `kind` takes about as long each time.
+    virtual Status queue_library_work(StreamId, std::uint64_t /*kind*/,
+                                      const std::vector<Variable>& /*written*/,
+                                      const std::function<Status(void*)>& /*run*/) {
+        return cudaErrorNotSupported;
+    }
 
     // A checked run also tells the device of each cudaMalloc and cudaFree. Only the CPU device checks.
     virtual Status start_check() { return cudaSuccess; }

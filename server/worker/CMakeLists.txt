@@ -5,8 +5,8 @@ endif()
 find_library(WARPROOM_SECCOMP seccomp REQUIRED)
 
 warproom_library(worker
-  SOURCES captured_output.cpp confinement.cpp executor.cpp memory_share.cpp program_link.cpp serve.cpp
-          timeline.cpp transfers.cpp watchdog.cpp
+  SOURCES captured_output.cpp confinement.cpp executor.cpp handlers.cpp memory_share.cpp program_link.cpp
+          serve.cpp timeline.cpp transfers.cpp watchdog.cpp
   PUBLIC warproom_calls warproom_transport Threads::Threads
   PRIVATE ${WARPROOM_SECCOMP})
 

@@ -80,7 +80,7 @@ bool Executor::serve_call() {
     }
     arguments_.resize(header.size);
     transfers_.receive(arguments_);
-    timed_.timeline().call_arrived(Nanoseconds(header.host_ns));
+    timed_.call_arrived(Nanoseconds(header.host_ns));
 
     switch (header.number) {
 // NOLINTBEGIN(bugprone-macro-parentheses)
@@ -123,7 +123,8 @@ void Executor::reply(Status status, ByteView results) {
                       .idle = !timeline.is_busy(),
                       .promised_bytes = share_.promised_bytes(),
                       .in_device_ns = timeline.in_device().count(),
-                      .busy_ns = timeline.busy_time().count()};
+                      .busy_ns = timeline.busy_time().count(),
+                      .spells = timed_.take_spells()};
     has_told_of_shortage_ = share_.shortage().has_value();
     link_.send(FrameKind::reply, wire::encode(reply), results);
     link_.flush();
@@ -164,126 +165,6 @@ RunReport Executor::report() {
     report.bytes_in = transfers_.bytes_in();
     report.bytes_out = transfers_.bytes_out();
     return report;
-}
-
-Status Executor::describe(Welcome& welcome) {
-    welcome.facts = bench_.facts;
-    welcome.facts.memory_bytes = share_.bytes();
-    welcome.lanes = useful_lanes();
-    for (const auto& [hash, image] : bench_.images) {
-        welcome.stored_images.push_back(hash);
-    }
-    return cudaSuccess;
-}
-
-Status Executor::reset() {
-    note(device_.synchronize());
-    transfers_.collect();
-    const Status status = device_.wipe();
-    transfers_.forget_events();
-    deferred_ = cudaSuccess;
-    modules_.clear();
-    share_.clear();
-    event_shifts_.clear();
-    return status;
-}
-
-Status Executor::finish(const RunReport& report) {
-    farewell_ = report;
-    return cudaSuccess;
-}
-
-// Its reply tells the program that the calls before it have been carried out, and how they went.
-Status Executor::confirm() {
-    return cudaSuccess;
-}
-
-Status Executor::map(Address address, std::uint64_t size) {
-    const Status health = device_.query();
-    return health == cudaSuccess || health == cudaErrorNotReady ? share_.map(address, size) : health;
-}
-
-Status Executor::map_promised(Address address, std::uint64_t size) {
-    const Status status = map(address, size);
-    if (status == cudaErrorMemoryAllocation && !fault_) {
-        fault_ =
-            Fault{status, Outcome::lab_failure,
-                  "Other programs filled the device's memory after this one was given a part. Run it again."};
-    }
-    return status;
-}
-
-Status Executor::store_image(const ImageHash& hash, std::uint64_t size) {
-    if (size > most_image_bytes - image_bytes_) {
-        throw Failure(
-            Cause::protocol,
-            "The program has more than 1 GiB of device code, which is the most that a run may load.");
-    }
-    image_bytes_ += size;
-    // Memory is taken as the bytes arrive, not on the program's word.
-    Bytes image;
-    while (image.size() < size) {
-        const std::size_t start = image.size();
-        image.resize(std::min<std::uint64_t>(size, start + transfer_chunk));
-        transfers_.receive(std::span(image).subspan(start));
-    }
-    bench_.images.try_emplace(hash, std::move(image));
-    return cudaSuccess;
-}
-
-Status Executor::load_module(const Symbol& symbol) {
-    if (modules_.contains(symbol.module)) {
-        return cudaSuccess;
-    }
-    const auto image = bench_.images.find(symbol.image);
-    if (image == bench_.images.end()) {
-        return cudaErrorInvalidKernelImage;
-    }
-    const Status status = share_.load_module(symbol, image->second);
-    if (status == cudaSuccess) {
-        modules_.insert(symbol.module);
-    }
-    return status;
-}
-
-Status Executor::find_kernel(KernelFacts& facts, KernelId kernel, const Symbol& symbol) {
-    Status status = load_module(symbol);
-    if (status == cudaSuccess) {
-        status = device_.find_kernel(facts, kernel, symbol.module, symbol.name);
-    }
-    return status != cudaSuccess ? status : share_.grow_stack(facts.stack_bytes);
-}
-
-Status Executor::find_variable(Variable& variable, const Symbol& symbol) {
-    const Status status = load_module(symbol);
-    return status != cudaSuccess ? status : device_.find_variable(variable, symbol.module, symbol.name);
-}
-
-Status Executor::wait_for_event(StreamId stream, EventId event, unsigned /*flags*/) {
-    return device_.wait_for_event(stream, event);
-}
-
-Status Executor::destroy_event(EventId event) {
-    event_shifts_.erase(event);
-    return device_.destroy_event(event);
-}
-
-Status Executor::record_event(EventId event, StreamId stream) {
-    timed_.keep_pace();
-    event_shifts_[event] = timed_.timeline().shift();
-    return device_.record_event(event, stream);
-}
-
-Status Executor::elapsed_milliseconds(float& elapsed, EventId start, EventId end) {
-    const Status status = device_.elapsed_milliseconds(elapsed, start, end);
-    if (status == cudaSuccess) {
-        const std::chrono::duration<double, std::milli> correction =
-            event_shifts_[end] - event_shifts_[start];
-        const auto corrected = static_cast<float>(elapsed + correction.count());
-        // The correction is an estimate, and must not put two events out of order.
-        elapsed = elapsed >= 0 ? std::max(corrected, 0.0F) : std::min(corrected, 0.0F);
-    }
-    return status;
 }
 
 } // namespace warproom::gpu

@@ -40,13 +40,14 @@ public:
     Status reset();
     Status finish(const RunReport& report);
     Status confirm();
+    Status query(Awaited awaited);
+    Status await(Awaited awaited, Patience patience);
     Status map(Address address, std::uint64_t size);
     Status map_promised(Address address, std::uint64_t size);
-    Status unmap(Address address) { return share_.unmap(address); }
     Status store_image(const ImageHash& hash, std::uint64_t size);
     Status find_kernel(KernelFacts& facts, KernelId kernel, const Symbol& symbol);
     Status find_variable(Variable& variable, const Symbol& symbol);
-    Status wait_for_event(StreamId stream, EventId event, unsigned flags);
+    Status occupancies(Occupancies& blocks, KernelId kernel, std::uint32_t dynamic_shared_bytes);
     Status destroy_event(EventId event);
     Status record_event(EventId event, StreamId stream);
     Status elapsed_milliseconds(float& elapsed, EventId start, EventId end);

@@ -2,6 +2,8 @@
 
 #include "core/lab/pool_rules.hpp"
 
+#include <utility>
+
 namespace warproom::gpu {
 
 MemoryShare::MemoryShare(Device& device, std::uint64_t device_bytes, std::uint64_t share_bytes)
@@ -90,7 +92,63 @@ Status MemoryShare::grow_stack(std::uint64_t size) {
     return status;
 }
 
+Status MemoryShare::set_limit(std::uint32_t limit, std::uint64_t value) {
+    if (value > heap_size) {
+        return cudaErrorInvalidValue;
+    }
+    if (limit == cudaLimitStackSize) {
+        const Status status = grow_stack(device_.stack_bytes(value));
+        return status != cudaSuccess ? status : device_.set_limit(limit, value);
+    }
+    if (limit != cudaLimitPrintfFifoSize && limit != cudaLimitMallocHeapSize) {
+        return cudaErrorUnsupportedLimit;
+    }
+    const std::uint64_t more = value - std::min(value, limits_[limit]);
+    if (const Status status =
+            take(more, limit == cudaLimitMallocHeapSize ? "malloc in kernels" : "printf in kernels")) {
+        return status;
+    }
+    const Status status = device_.set_limit(limit, value);
+    const std::uint64_t kept = status == cudaSuccess ? value : limits_[limit];
+    give_back(std::exchange(limits_[limit], kept) + more - kept);
+    return status;
+}
+
+Status MemoryShare::create_array(ArrayId array, const ArrayShape& shape) {
+    // A device pads rows, and hands out whole small pages.
+    constexpr std::uint64_t row_unit = 64;
+    constexpr std::uint64_t small_page = 64 << 10;
+    std::uint64_t size = (shape.width * shape.format.bytes() + row_unit - 1) / row_unit * row_unit;
+    if (__builtin_mul_overflow(size, std::uint64_t{std::max(shape.height, 1U)} * std::max(shape.depth, 1U),
+                               &size) ||
+        size == 0 || size > heap_size || arrays_.contains(array)) {
+        return cudaErrorInvalidValue;
+    }
+    size = std::max(size, small_page);
+    if (const Status status = take(size, "an array")) {
+        return status;
+    }
+    const Status status = device_.create_array(array, shape);
+    if (status == cudaSuccess) {
+        arrays_[array] = size;
+    } else {
+        give_back(size);
+    }
+    return status;
+}
+
+Status MemoryShare::destroy_array(ArrayId array) {
+    const Status status = device_.destroy_array(array);
+    if (const auto found = arrays_.find(array); status == cudaSuccess && found != arrays_.end()) {
+        give_back(found->second);
+        arrays_.erase(found);
+    }
+    return status;
+}
+
 void MemoryShare::clear() {
+    arrays_.clear();
+    limits_.clear();
     mappings_.clear();
     held_ = stack_;
 }

@@ -23,6 +23,12 @@ public:
     Status load_module(const Symbol& symbol, ByteView image);
     /// A kernel's local memory, of which the device keeps the largest.
     Status grow_stack(std::uint64_t size);
+    Status set_limit(std::uint32_t limit, std::uint64_t value);
+    Status create_array(ArrayId array, const ArrayShape& shape);
+    Status destroy_array(ArrayId array);
+    /// For memory that is allocated elsewhere. `purpose` follows "for" in the message of a refusal.
+    Status take(std::uint64_t size, const char* purpose);
+    void give_back(std::uint64_t size) { held_ -= size; }
     /// The device has been wiped.
     void clear();
 
@@ -31,7 +37,6 @@ public:
 
 private:
     std::uint64_t left() const { return share_ - held_; }
-    Status take(std::uint64_t size, const char* purpose);
 
     Device& device_;
     std::uint64_t share_;
@@ -45,6 +50,8 @@ private:
     };
     std::optional<Reading> reading_;
     std::map<Address, std::uint64_t> mappings_;
+    std::map<ArrayId, std::uint64_t> arrays_;
+    std::map<std::uint32_t, std::uint64_t> limits_; ///< what has been taken for each
     std::optional<Shortage> shortage_;
 };
 

@@ -6,6 +6,7 @@
 #include "server/worker/timeline.hpp"
 
 #include <atomic>
+#include <utility>
 
 namespace warproom::gpu {
 
@@ -24,6 +25,13 @@ public:
     /// From now on host time that batching squeezed out is put back, since events may be timing it.
     void keep_pace() { keeps_pace_ = true; }
 
+    void call_arrived(Nanoseconds host) {
+        ++call_;
+        timeline_.call_arrived(host);
+    }
+    /// Those that have ended since this was last called, up to the most that a run's trace holds.
+    std::vector<BusySpell> take_spells() { return std::exchange(spells_, {}); }
+
     /// These two are for any thread.
     Pulse pulse() const {
         return {calls_, busy_since_.load() != not_busy, idle_spells_ + device_.work_done()};
@@ -39,6 +47,7 @@ public:
             const bool is_busy = device_.query() == cudaErrorNotReady;
             timeline_.observed(is_busy, real_now());
             if (!is_busy) {
+                end_spell(timeline_.busy_time() - busy_before_.load());
                 busy_since_ = not_busy;
                 busy_before_ = timeline_.busy_time();
                 ++idle_spells_;
@@ -60,7 +69,9 @@ public:
             }
             if (!timeline_.is_busy()) {
                 busy_since_ = start;
+                spell_.first_call = call_;
             }
+            spell_.last_call = call_;
             timeline_.work_starts(start);
         }
         const Status status = action();
@@ -77,9 +88,23 @@ private:
     static constexpr std::chrono::microseconds pace_tolerance{3};
     static constexpr Nanoseconds not_busy{-1};
 
+    void end_spell(Nanoseconds length) {
+        // The chunks of one copy are many spells.
+        if (!spells_.empty() && spells_.back().first_call == spell_.last_call) {
+            spells_.back().length_ns += length.count();
+        } else if (spell_count_ < Trace::most_spells) {
+            ++spell_count_;
+            spells_.push_back({spell_.first_call, spell_.last_call, length.count()});
+        }
+    }
+
     Device& device_;
     Timeline timeline_;
     bool keeps_pace_ = false;
+    std::uint32_t call_ = 0;
+    BusySpell spell_;
+    std::vector<BusySpell> spells_;
+    std::uint32_t spell_count_ = 0;
     std::atomic<std::uint64_t> calls_ = 0;
     std::atomic<std::uint64_t> idle_spells_ = 0;
     std::atomic<Nanoseconds> busy_since_ = not_busy;

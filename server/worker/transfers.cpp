@@ -1,6 +1,7 @@
 #include "server/worker/transfers.hpp"
 
 #include "core/protocol/data_path.hpp"
+#include "gpu/calls/page_hash.hpp"
 
 #include <algorithm>
 
@@ -92,6 +93,43 @@ Status Transfers::download(const Transfer& transfer, DownloadId id) {
         });
     }
     return status;
+}
+
+Status Transfers::compare_pages(const Transfer& range, ByteView hashes) {
+    if (range.size > largest_comparison) {
+        throw wire::Reader::malformed();
+    }
+    wire::Reader known(hashes);
+    Status status = cudaSuccess;
+    for (std::uint64_t done = 0; done < range.size && status == cudaSuccess; done += transfer_chunk) {
+        Slots taken = take_slot(range, done, std::nullopt);
+        const std::span<std::byte> chunk = taken.front().memory.first(taken.front().used);
+        status = timed_.device().download(chunk, range.address + done, range.stream);
+        status = status == cudaSuccess ? timed_.device().synchronize_stream(range.stream) : status;
+        if (status == cudaSuccess) {
+            send_changed_pages(range.address + done, chunk, known);
+        }
+        release(taken, taken.begin());
+    }
+    return status;
+}
+
+void Transfers::send_changed_pages(Address address, ByteView chunk, wire::Reader& hashes) {
+    std::size_t start = 0;
+    const auto send_up_to = [&](std::size_t end) {
+        if (Address first = address + start; start < end) {
+            link_.send(FrameKind::pages, bytes_of(first), chunk.subspan(start, end - start));
+            bytes_out_ += end - start;
+        }
+    };
+    for (std::size_t offset = 0; offset < chunk.size(); offset += mirror_page) {
+        const ByteView page = chunk.subspan(offset, std::min(mirror_page, chunk.size() - offset));
+        if (page_hash(page) == hashes.read<std::uint64_t>()) {
+            send_up_to(offset);
+            start = offset + page.size();
+        }
+    }
+    send_up_to(chunk.size());
 }
 
 Transfers::Slots Transfers::take_slot(const Transfer& transfer, std::uint64_t done,

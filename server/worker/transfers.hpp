@@ -20,6 +20,9 @@ public:
     Status open_lanes(Direction direction, std::uint32_t count);
     Status upload(const Transfer& transfer);
     Status download(const Transfer& transfer, DownloadId id);
+    /// Sends the pages of the range whose hashes are not the program's. Nothing like it happens beside a
+    /// local GPU, so it takes no time on the timeline.
+    Status compare_pages(const Transfer& range, ByteView hashes);
 
     /// Reads from the program, meanwhile watching the device and sending the downloads that it ends.
     void receive(std::span<std::byte> into);
@@ -48,6 +51,7 @@ private:
     void await_lane(Slot& slot);
     template <class Copy>
     Status run_chunk(Slots& taken, const Transfer& transfer, const Copy& copy);
+    void send_changed_pages(Address address, ByteView chunk, wire::Reader& hashes);
     void release(Slots& from, Slots::iterator slot);
 
     TimedDevice& timed_;

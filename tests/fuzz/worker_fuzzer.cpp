@@ -102,12 +102,19 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
     const Bytes launch = step(calls::launch, KernelId{1}, LaunchShape{}, StreamId{}, data);
     const Bytes upload = step(calls::upload, transfer);
     const Bytes download = step(calls::download, transfer, DownloadId{});
-    const Bytes record = step(calls::cudaEventRecord, EventId{1}, StreamId{});
+    const Bytes record = step(calls::record_event, EventId{1}, StreamId{});
     write_seed("copies", {upload, bare_step(0, data),
                           step(calls::copy, Address{8}, Address{0}, transfer.size, StreamId{}), download,
                           step(calls::finish, RunReport{})});
     write_seed("busy-device", {record, launch, upload, bare_step(0, data), download, download,
                                step(calls::reset), download});
+    const Box box{8, 2, 2};
+    const BoxPlace place{0, 16, 4};
+    write_seed("boxes", {step(calls::copy_box, place, place, box, StreamId{}),
+                         step(calls::fill_box, place, std::uint8_t{1}, box, StreamId{}),
+                         step(calls::compare_pages, transfer, data),
+                         step(calls::create_array, ArrayId{1}, ArrayShape{{{}, 4, 1}, 8, 8}),
+                         step(calls::await, Awaited{}, Patience(1))});
     write_seed("images", {step(calls::store_image, symbol.image, transfer.size), bare_step(0, data),
                           step(calls::find_kernel, KernelId{1}, symbol), step(calls::find_variable, symbol),
                           launch, step(calls::describe)});

@@ -3,6 +3,7 @@
 #include "app/cli/exit_status.hpp"
 #include "app/cli/launch/outcomes.hpp"
 #include "app/cli/launch/slot_request.hpp"
+#include "app/cli/launch/trace_file.hpp"
 #include "app/lab_access/peer.hpp"
 #include "app/terminal/output.hpp"
 #include "core/home/installation.hpp"
@@ -53,6 +54,8 @@ struct Program {
     std::optional<SlotRequest> request;
     std::optional<RunId> run;
     bool is_admitted = false;
+    Admission admission;
+    Socket trace;     ///< only to own the descriptor
     RunReport report; ///< the last from its library, or our refusal
     std::atomic<bool> outlives_us = false;
     std::atomic<bool> served = false;
@@ -71,6 +74,9 @@ public:
         stop();
         if (is_run()) {
             record_child(ending);
+        }
+        if (launch_.trace_file && !any_program_) {
+            say("The program made no CUDA call, so it has no timeline.");
         }
         if (ending.timed_out) {
             say("The program was ended at its time limit of " + format_number(*launch_.time_limit_s) + " s.");
@@ -133,6 +139,9 @@ private:
         bool has_left_queue = false;
         try {
             const auto request = program.socket.receive<AdmissionRequest>(Socket::no_limit);
+            if (request.has_trace) {
+                program.trace = program.socket.receive_socket(Socket::no_limit);
+            }
             started = start_time(program.id);
             const auto reply = admit(program, request, seconds_since_boot() - started);
             has_left_queue = !reply;
@@ -141,6 +150,9 @@ private:
                 follow(program);
             }
         } catch (const Failure&) { // NOLINT(bugprone-empty-catch): the connection has closed, as all do.
+        }
+        if (program.is_admitted) {
+            save_timeline(program.trace.descriptor(), program.name, program.admission, launch_.trace_file);
         }
         if (!program.name.empty()) {
             last_outcome_ = has_left_queue ? Outcome::ok : program.report.outcome;
@@ -226,6 +238,7 @@ private:
             return turn ? std::optional<AdmissionReply>(Refusal{*turn->ended}) : std::nullopt;
         }
         program.is_admitted = true;
+        program.admission = *turn->admission;
         if (const std::string& device = turn->admission->device; is_run()) {
             say("running on " + device + (device.ends_with("/cpu") ? " (CPU device)" : " (GPU)"));
         }

@@ -12,6 +12,7 @@ struct Launch {
     DevicePreference device = DevicePreference::automatic;
     std::optional<double> time_limit_s; ///< the wait for a slot does not count
     bool exclusive = false;
+    std::optional<Path> trace_file; ///< gets a copy of the timeline of the last program to end
 };
 
 /// Runs the command as the launcher of data_path.hpp: every CUDA program in it is given a device, and the

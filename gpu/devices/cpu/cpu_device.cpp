@@ -351,7 +351,7 @@ private:
     Status fault_or(Status status) const { return has_faulted() ? cores_.fault() : status; }
     Status bad_handle() const { return fault_or(cudaErrorInvalidResourceHandle); }
 
-    bool holds(Address address, std::uint64_t size) const {
+    bool holds(Address address, std::uint64_t size) const override {
         return size == 0 || heap_.holds(address, size) ||
                std::ranges::any_of(modules_,
                                    [&](const auto& each) { return each.second.holds(address, size); });

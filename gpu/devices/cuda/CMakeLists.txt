@@ -3,6 +3,6 @@ if(NOT WARPROOM_WITH_CUDA)
 endif()
 
 warproom_library(cuda_device
-  SOURCES cuda_device.cpp driver.cpp progress_marks.cpp
+  SOURCES arrays.cpp cuda_device.cpp driver.cpp modules.cpp progress_marks.cpp
   PUBLIC warproom_devices
   PRIVATE ${CMAKE_DL_LIBS})

@@ -1,7 +1,9 @@
 #include "gpu/devices/cuda/cuda_device.hpp"
 
+#include "gpu/devices/cuda/arrays.hpp"
+#include "gpu/devices/cuda/handles.hpp"
+#include "gpu/devices/cuda/modules.hpp"
 #include "gpu/devices/cuda/progress_marks.hpp"
-#include "gpu/devices/image.hpp"
 
 #include <boost/container_hash/hash.hpp>
 
@@ -17,18 +19,6 @@ constexpr const char* action = "The GPU could not be opened";
 
 /// The driver does not say what a context holds beside its stacks. This is what one does on an H100.
 constexpr std::uint64_t context_bytes = std::uint64_t{262} << 20;
-
-/// The runtime's error numbers are the driver's.
-Status status_of(CUresult result) {
-    return static_cast<Status>(result);
-}
-
-/// Calls `use` with the driver's handle for `id`.
-template <class Table, class Use>
-Status with_handle(Table& table, typename Table::key_type id, const Use& use) {
-    const auto found = table.find(id);
-    return found == table.end() ? cudaErrorInvalidResourceHandle : static_cast<Status>(use(found->second));
-}
 
 /// Makes a handle with `create`, unless `id` has one.
 template <class Table, class Create>
@@ -51,7 +41,8 @@ ProgressMarks::Kind kind_of(KernelId kernel, const LaunchShape& shape) {
 class CudaDevice final : public Device {
 public:
     /// In the current context.
-    CudaDevice(const Driver& driver, CUdevice device) : driver_(driver), device_(device), marks_(driver) {
+    CudaDevice(const Driver& driver, CUdevice device)
+        : driver_(driver), device_(device), marks_(driver), modules_(driver), arrays_(driver) {
         driver_.require(driver_.cuCtxGetLimit(&initial_stack_size_, CU_LIMIT_STACK_SIZE), action);
         driver_.require(driver_.cuStreamCreate(&zeroing_stream_, CU_STREAM_NON_BLOCKING), action);
         CUdeviceptr heap = 0;
@@ -149,12 +140,47 @@ public:
                             [&](CUstream on) { return driver_.cuMemsetD8Async(to, value, size, on); });
     }
 
+    Status copy_box(const BoxPlace& to, const BoxPlace& from, const Box& box, StreamId stream) override {
+        return queue_marked(box.row_bytes * box.rows * box.slices, stream,
+                            [&](CUstream on) { return arrays_.copy(to, from, box, on); });
+    }
+
+    Status fill_box(const BoxPlace& to, std::uint8_t value, const Box& box, StreamId stream) override {
+        return for_each_row({.slices = box.slices}, [&](std::uint64_t slice, std::uint64_t) {
+            return queue_marked(box.row_bytes * box.rows, stream, [&](CUstream on) {
+                return driver_.cuMemsetD2D8Async(to.start_of(slice, 0), to.pitch, value, box.row_bytes,
+                                                 box.rows, on);
+            });
+        });
+    }
+
+    Status create_array(ArrayId array, const ArrayShape& shape) override {
+        return arrays_.create(array, shape, zeroing_stream_);
+    }
+
+    Status destroy_array(ArrayId array) override {
+        const Status status = synchronize();
+        return status != cudaSuccess ? status : arrays_.destroy(array);
+    }
+
+    Status create_texture(std::uint64_t& texture, const TextureSource& source,
+                          const Sampling& sampling) override {
+        return arrays_.create_texture(texture, source, sampling);
+    }
+
+    Status create_surface(std::uint64_t& surface, ArrayId array) override {
+        return arrays_.create_surface(surface, array);
+    }
+
+    Status destroy_texture(std::uint64_t texture) override { return arrays_.destroy_texture(texture); }
+    Status destroy_surface(std::uint64_t surface) override { return arrays_.destroy_surface(surface); }
+
     Status create_stream(StreamId stream, unsigned flags) override {
         return add_handle(streams_, stream, flags, driver_.cuStreamCreate);
     }
 
     Status destroy_stream(StreamId stream) override {
-        if (stream == StreamId{} || !streams_.contains(stream)) {
+        if (stream == StreamId{} || !streams_.contains(stream) || is_recording(streams_[stream])) {
             return cudaErrorInvalidResourceHandle;
         }
         // Its work goes on, and `query` must still be able to ask about it.
@@ -213,72 +239,109 @@ public:
         });
     }
 
-    Status load_module(ModuleId module, ByteView image) override {
-        // The driver is told no size, and would believe the header's.
-        ImageHeader header;
-        std::memcpy(static_cast<void*>(&header), image.data(), std::min(image.size(), sizeof header));
-        if (image.size() < sizeof header || header.magic != cuda_image_magic ||
-            header.header_size > image.size() || header.content_size > image.size() - header.header_size ||
-            modules_.contains(module)) {
-            return cudaErrorInvalidKernelImage;
-        }
-        CUmodule loaded = nullptr;
-        const CUresult result = driver_.cuModuleLoadData(&loaded, image.data());
-        if (result == CUDA_SUCCESS) {
-            modules_[module] = loaded;
-        }
-        return status_of(result);
-    }
+    Status load_module(ModuleId module, ByteView image) override { return modules_.load(module, image); }
 
     Status find_kernel(KernelFacts& facts, KernelId kernel, ModuleId module,
                        const std::string& name) override {
-        CUfunction function = nullptr;
-        if (const Status status = with_handle(modules_, module, [&](CUmodule handle) {
-                return driver_.cuModuleGetFunction(&function, handle, name.c_str());
-            })) {
-            return status == cudaErrorSymbolNotFound ? cudaErrorInvalidDeviceFunction : status;
-        }
-        std::size_t offset = 0;
-        std::size_t size = 0;
-        while (driver_.cuFuncGetParamInfo(function, facts.parameters.size(), &offset, &size) ==
-               CUDA_SUCCESS) {
-            facts.parameters.push_back(
-                {static_cast<std::uint32_t>(offset), static_cast<std::uint32_t>(size)});
-        }
-        const auto attribute = [&](CUfunction_attribute which) {
-            int value = 0;
-            driver_.cuFuncGetAttribute(&value, which, function);
-            return static_cast<std::uint32_t>(value);
-        };
-        facts.most_threads = attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
-        facts.most_dynamic_shared_bytes = attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
-        facts.registers = attribute(CU_FUNC_ATTRIBUTE_NUM_REGS);
-        const std::uint64_t local_bytes = attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
-        facts.stack_bytes = stacks_of(local_bytes - std::min(local_bytes, initial_stack_size_));
-        kernels_[kernel] = function;
-        return cudaSuccess;
+        const Status status = modules_.find_kernel(facts, kernel, module, name);
+        facts.stack_bytes = stack_bytes(facts.local_bytes);
+        return status;
     }
 
     Status find_variable(Variable& variable, ModuleId module, const std::string& name) override {
-        CUdeviceptr address = 0;
-        const Status status = with_handle(modules_, module, [&](CUmodule handle) {
-            return driver_.cuModuleGetGlobal(&address, &variable.size, handle, name.c_str());
-        });
-        variable.address = address;
-        return status == cudaErrorSymbolNotFound ? cudaErrorInvalidSymbol : status;
+        return modules_.find_variable(variable, module, name);
+    }
+
+    Status set_kernel_attribute(KernelId kernel, std::uint32_t attribute, std::int32_t value) override {
+        return modules_.set_attribute(kernel, attribute, value);
+    }
+
+    Status occupancy(std::int32_t& blocks, KernelId kernel, std::uint32_t threads,
+                     std::uint32_t dynamic_shared_bytes) override {
+        return modules_.occupancy(blocks, kernel, threads, dynamic_shared_bytes);
     }
 
     Status launch(KernelId kernel, const LaunchShape& shape, StreamId stream, ByteView arguments) override {
-        std::size_t size = arguments.size();
-        void* packed[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, const_cast<std::byte*>(arguments.data()),
-                          CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
-        return with_handle(kernels_, kernel, [&](CUfunction function) {
-            return queue_marked(kind_of(kernel, shape), stream, [&](CUstream on) {
-                return driver_.cuLaunchKernel(function, shape.grid[0], shape.grid[1], shape.grid[2],
-                                              shape.block[0], shape.block[1], shape.block[2],
-                                              shape.shared_bytes, on, nullptr, size == 0 ? nullptr : packed);
-            });
+        return queue_marked(kind_of(kernel, shape), stream,
+                            [&](CUstream on) { return modules_.launch(kernel, shape, on, arguments); });
+    }
+
+    Status launch_with(const LaunchOptions& options, KernelId kernel, const LaunchShape& shape,
+                       StreamId stream, ByteView arguments) override {
+        return queue_marked(kind_of(kernel, shape), stream, [&](CUstream on) {
+            return modules_.launch_with(options, kernel, shape, on, arguments);
         });
+    }
+
+    bool holds(Address address, std::uint64_t size) const override {
+        // The GPU itself faults on a part of the heap that is not mapped.
+        const std::uint64_t offset = address - heap_start;
+        return (offset < heap_size && size <= heap_size - offset) || modules_.holds(address, size);
+    }
+
+    Status queue_library_work(StreamId stream, std::uint64_t kind, const std::vector<Variable>& /*written*/,
+                              const std::function<Status(void*)>& run) override {
+        return queue_marked(kind, stream, run);
+    }
+
+    Status get_limit(std::uint64_t& value, std::uint32_t limit) override {
+        return limit <= CU_LIMIT_MALLOC_HEAP_SIZE
+                   ? status_of(driver_.cuCtxGetLimit(&value, static_cast<CUlimit>(limit)))
+                   : cudaErrorUnsupportedLimit;
+    }
+
+    Status set_limit(std::uint32_t limit, std::uint64_t value) override {
+        std::uint64_t before = 0;
+        if (const Status status = get_limit(before, limit)) {
+            return status;
+        }
+        initial_limits_.try_emplace(static_cast<CUlimit>(limit), before);
+        return status_of(driver_.cuCtxSetLimit(static_cast<CUlimit>(limit), value));
+    }
+
+    std::uint64_t stack_bytes(std::uint64_t size) const override {
+        return stacks_of(size - std::min(size, initial_stack_size_));
+    }
+
+    Status begin_graph(StreamId stream) override {
+        if (recording_ != nullptr) {
+            return cudaErrorIllegalState;
+        }
+        return with_handle(streams_, stream, [&](CUstream handle) {
+            // In this mode other calls, and other threads, go on as they would.
+            const CUresult result = driver_.cuStreamBeginCapture(handle, CU_STREAM_CAPTURE_MODE_RELAXED);
+            recording_ = result == CUDA_SUCCESS ? handle : nullptr;
+            return result;
+        });
+    }
+
+    Status end_graph(GraphId graph) override {
+        if (recording_ == nullptr) {
+            return cudaErrorIllegalState;
+        }
+        CUgraph recorded = nullptr;
+        if (const CUresult result =
+                driver_.cuStreamEndCapture(std::exchange(recording_, nullptr), &recorded)) {
+            return status_of(result);
+        }
+        const Status status = add_handle(graphs_, graph, 0, [&](CUgraphExec* made, unsigned flags) {
+            return driver_.cuGraphInstantiateWithFlags(made, recorded, flags);
+        });
+        driver_.cuGraphDestroy(recorded);
+        return status;
+    }
+
+    Status launch_graph(GraphId graph, StreamId stream) override {
+        return with_handle(graphs_, graph, [&](CUgraphExec handle) {
+            return queue_marked(reinterpret_cast<ProgressMarks::Kind>(handle), stream,
+                                [&](CUstream on) { return driver_.cuGraphLaunch(handle, on); });
+        });
+    }
+
+    Status destroy_graph(GraphId graph) override {
+        const Status status = with_handle(graphs_, graph, driver_.cuGraphExecDestroy);
+        graphs_.erase(graph);
+        return status;
     }
 
     Status query() override {
@@ -308,8 +371,11 @@ public:
         if (const Status status = synchronize()) {
             return status;
         }
-        CUresult failure = CUDA_SUCCESS;
-        const auto check = [&](CUresult result) { failure = failure == CUDA_SUCCESS ? result : failure; };
+        FirstFailure check;
+        for (const auto& [id, graph] : std::exchange(graphs_, {})) {
+            check(driver_.cuGraphExecDestroy(graph));
+        }
+        check(arrays_.clear());
         for (const auto& [address, size] : std::exchange(mappings_, {})) {
             check(driver_.cuMemUnmap(address, size));
         }
@@ -320,11 +386,12 @@ public:
         for (const auto& [id, event] : std::exchange(events_, {})) {
             check(driver_.cuEventDestroy(event));
         }
-        for (const auto& [id, module] : std::exchange(modules_, {})) {
-            check(driver_.cuModuleUnload(module));
-        }
-        kernels_.clear();
-        return status_of(failure);
+        check(modules_.clear());
+        // Once a kernel has used the heap or printf, the driver refuses to change their sizes.
+        std::erase_if(initial_limits_, [&](const auto& limit) {
+            return driver_.cuCtxSetLimit(limit.first, limit.second) == CUDA_SUCCESS;
+        });
+        return check.status;
     }
 
     bool is_reusable() override {
@@ -332,10 +399,13 @@ public:
         // left the device heap in use, and the driver tells of that only by refusing to set its size.
         std::size_t stack_size = 0;
         std::size_t heap_limit = 0;
-        return driver_.cuCtxGetLimit(&stack_size, CU_LIMIT_STACK_SIZE) == CUDA_SUCCESS &&
-               stack_size == initial_stack_size_ &&
-               driver_.cuCtxGetLimit(&heap_limit, CU_LIMIT_MALLOC_HEAP_SIZE) == CUDA_SUCCESS &&
-               driver_.cuCtxSetLimit(CU_LIMIT_MALLOC_HEAP_SIZE, heap_limit) == CUDA_SUCCESS;
+        const bool is_clean = initial_limits_.empty() &&
+                              driver_.cuCtxGetLimit(&stack_size, CU_LIMIT_STACK_SIZE) == CUDA_SUCCESS &&
+                              stack_size == initial_stack_size_ &&
+                              driver_.cuCtxGetLimit(&heap_limit, CU_LIMIT_MALLOC_HEAP_SIZE) == CUDA_SUCCESS &&
+                              driver_.cuCtxSetLimit(CU_LIMIT_MALLOC_HEAP_SIZE, heap_limit) == CUDA_SUCCESS;
+        is_asleep_ = is_clean && driver_.cuCtxSetLimit(CU_LIMIT_STACK_SIZE, 0) == CUDA_SUCCESS;
+        return is_clean;
     }
 
 private:
@@ -350,10 +420,13 @@ private:
         return driver_.cuStreamSynchronize(zeroing_stream_);
     }
 
+    bool is_recording(CUstream stream) const { return recording_ != nullptr && stream == recording_; }
+
     template <class Work>
     Status queue(StreamId stream, const Work& work) {
         return with_handle(streams_, stream, [&](CUstream handle) {
-            if (std::ranges::find(working_streams_, handle) == working_streams_.end()) {
+            if (!is_recording(handle) &&
+                std::ranges::find(working_streams_, handle) == working_streams_.end()) {
                 working_streams_.push_back(handle);
             }
             return work(handle);
@@ -363,7 +436,9 @@ private:
     template <class Work>
     Status queue_marked(ProgressMarks::Kind kind, StreamId stream, const Work& work) {
         return queue(stream, [&](CUstream on) {
-            marks_.before(kind, on);
+            if (!is_recording(on)) {
+                marks_.before(kind, on);
+            }
             return work(on);
         });
     }
@@ -383,6 +458,8 @@ private:
     const Driver& driver_;
     CUdevice device_;
     ProgressMarks marks_;
+    Modules modules_;
+    Arrays arrays_;
     std::size_t initial_stack_size_ = 0;
     bool is_asleep_ = false;
     CUstream zeroing_stream_ = nullptr;
@@ -391,8 +468,9 @@ private:
     std::vector<CUstream> working_streams_; ///< given work, and not since seen idle
     std::vector<CUstream> retired_streams_;
     std::unordered_map<EventId, CUevent> events_;
-    std::unordered_map<ModuleId, CUmodule> modules_;
-    std::unordered_map<KernelId, CUfunction> kernels_;
+    std::unordered_map<GraphId, CUgraphExec> graphs_;
+    CUstream recording_ = nullptr;
+    std::map<CUlimit, std::uint64_t> initial_limits_; ///< of those that the run has changed
 };
 
 } // namespace

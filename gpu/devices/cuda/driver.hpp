@@ -21,7 +21,12 @@ namespace warproom::gpu {
     F(cuEventCreate) F(cuEventDestroy) F(cuEventRecord) F(cuEventQuery) F(cuEventSynchronize) \
     F(cuEventElapsedTime) \
     F(cuModuleLoadData) F(cuModuleUnload) F(cuModuleGetFunction) F(cuModuleGetGlobal) \
-    F(cuFuncGetAttribute) F(cuFuncGetParamInfo) F(cuLaunchKernel)
+    F(cuFuncGetAttribute) F(cuFuncSetAttribute) F(cuFuncGetParamInfo) F(cuLaunchKernel) \
+    F(cuLaunchKernelEx) F(cuOccupancyMaxActiveBlocksPerMultiprocessor) \
+    F(cuMemcpy3DAsync) F(cuMemsetD2D8Async) F(cuArray3DCreate) F(cuArrayDestroy) \
+    F(cuTexObjectCreate) F(cuTexObjectDestroy) F(cuSurfObjectCreate) F(cuSurfObjectDestroy) \
+    F(cuStreamBeginCapture) F(cuStreamEndCapture) F(cuGraphInstantiateWithFlags) F(cuGraphLaunch) \
+    F(cuGraphDestroy) F(cuGraphExecDestroy)
 // clang-format on
 
 /// NVIDIA's driver, opened at run time so that Warproom starts on a machine without one.

@@ -26,6 +26,7 @@ struct Scenario {
     void (*play)();
 };
 
+/// Plays the scenario that is named, or else lists them.
 inline int play(int argc, char** argv, std::initializer_list<Scenario> scenarios) {
     for (const Scenario& scenario : scenarios) {
         if (argc == 2 && std::strcmp(argv[1], scenario.name) == 0) {
@@ -33,6 +34,8 @@ inline int play(int argc, char** argv, std::initializer_list<Scenario> scenarios
             return 0;
         }
     }
-    std::fprintf(stderr, "Name a scenario.\n");
+    for (const Scenario& scenario : scenarios) {
+        std::printf("%s\n", scenario.name);
+    }
     return 2;
 }

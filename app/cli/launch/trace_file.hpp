@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/home/home.hpp"
+#include "core/protocol/ticket.hpp"
+#include "core/protocol/trace.hpp"
+
+namespace warproom::cli {
+
+/// A run's timeline in Chrome's trace format, which Perfetto and the desktop read.
+std::string chrome_trace(const Trace& trace, const std::string& program, const Admission& admission);
+
+/// Reads the Trace that a program has shared, if it has, and keeps it in the home as timelines/RUN.json among
+/// the latest. `copy` gets it too.
+void save_timeline(int descriptor, const std::string& program, const Admission& admission,
+                   const std::optional<Path>& copy);
+
+} // namespace warproom::cli
