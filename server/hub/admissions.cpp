@@ -1,6 +1,5 @@
 #include "server/hub/admissions.hpp"
 
-#include "core/lab/naming.hpp"
 #include "server/hub/addresses.hpp"
 #include "server/hub/clocks.hpp"
 #include "server/hub/log.hpp"
@@ -183,9 +182,8 @@ bool Admissions::renew_offer(RunId id, const api::QueueRun& request, const Calle
 
 std::optional<api::Turn> Admissions::handle(const api::QueueRun& request, const Caller& caller,
                                             AnswerTurn later) {
-    NewRun run = new_run(*caller.person, request.program, request.age_s, request.key);
+    NewRun run = new_run(*caller.person, request.program, request.age_s, request.key, request.exercise);
     run.exclusive = request.exclusive;
-    run.exercise = request.exercise ? std::optional(plain_text(*request.exercise, 64)) : std::nullopt;
     run.purpose = caller.is_errand    ? Purpose::measuring
                   : request.on_server ? Purpose::on_server
                                       : Purpose::own;
