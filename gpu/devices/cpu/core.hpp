@@ -74,6 +74,8 @@ private:
     }
 
     static const KernelServices& plain_services();
+    static TextureServices texture_services();
+    static std::string address_text(const void* address);
     static void on_signal(int number, siginfo_t* information, void* machine);
     static void prepare_this_thread();
     void describe_launch();

@@ -7,7 +7,7 @@
 #include "gpu/devices/cpu/limits.hpp"
 #include "gpu/devices/cpu/memory.hpp"
 #include "gpu/devices/cpu/module.hpp"
-#include "gpu/devices/cpu/work_queue.hpp"
+#include "gpu/devices/cpu/streams.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -15,17 +15,8 @@
 namespace warproom::gpu::cpu {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-using Position = WorkQueue::Position;
-
 /// Up to this size, a copy on an idle device is done sooner than it could be handed to the queue's thread.
 constexpr std::uint64_t most_immediate_bytes = 1 << 20;
-
-struct Event {
-    bool is_timed = true;
-    Position position = 0;
-    std::shared_ptr<Clock::time_point> time; ///< null until recorded; the queue may outlive the event
-};
 
 /// From the box's first byte to its last. Empty if its rows overlap, or it could fit no memory.
 std::optional<std::uint64_t> extent_of(const BoxPlace& place, const Box& box) {
@@ -119,70 +110,25 @@ public:
     }
 
     Status create_stream(StreamId stream, unsigned /*flags*/) override {
-        return fault_or(streams_.emplace(stream, 0).second ? cudaSuccess : cudaErrorInvalidResourceHandle);
+        return fault_or(streams_.create(stream));
     }
-
-    Status destroy_stream(StreamId stream) override {
-        const bool existed = stream != StreamId{} && streams_.erase(stream) != 0;
-        return fault_or(existed ? cudaSuccess : cudaErrorInvalidResourceHandle);
-    }
-
-    Status query_stream(StreamId stream) override {
-        return streams_.contains(stream) ? progress(end_of(stream)) : bad_handle();
-    }
-
-    Status synchronize_stream(StreamId stream) override {
-        return streams_.contains(stream) ? wait_for(end_of(stream)) : bad_handle();
-    }
-
+    Status destroy_stream(StreamId stream) override { return fault_or(streams_.destroy(stream)); }
+    Status query_stream(StreamId stream) override { return fault_or(streams_.query(stream)); }
+    Status synchronize_stream(StreamId stream) override { return fault_or(streams_.synchronize(stream)); }
     Status wait_for_event(StreamId stream, EventId event) override {
-        if (!streams_.contains(stream) || !events_.contains(event)) {
-            return bad_handle();
-        }
-        streams_[stream] = std::max(streams_[stream], events_[event].position);
-        return cores_.fault();
+        return fault_or(streams_.wait_for_event(stream, event));
     }
-
     Status create_event(EventId event, unsigned flags) override {
-        const bool is_new = events_.emplace(event, Event{(flags & cudaEventDisableTiming) == 0}).second;
-        return is_new ? cores_.fault() : bad_handle();
+        return fault_or(streams_.create(event, flags));
     }
-
-    Status destroy_event(EventId event) override {
-        return events_.erase(event) != 0 ? cores_.fault() : bad_handle();
-    }
-
+    Status destroy_event(EventId event) override { return fault_or(streams_.destroy(event)); }
     Status record_event(EventId event, StreamId stream) override {
-        if (!streams_.contains(stream) || !events_.contains(event)) {
-            return bad_handle();
-        }
-        const auto time = std::make_shared<Clock::time_point>();
-        const Status status = submit(stream, true, [time] { *time = Clock::now(); });
-        events_[event].position = queue_.end();
-        events_[event].time = time;
-        return status;
+        return fault_or(streams_.record(event, stream));
     }
-
-    Status query_event(EventId event) override {
-        return events_.contains(event) ? progress(events_[event].position) : bad_handle();
-    }
-
-    Status synchronize_event(EventId event) override {
-        return events_.contains(event) ? wait_for(events_[event].position) : bad_handle();
-    }
-
+    Status query_event(EventId event) override { return fault_or(streams_.query(event)); }
+    Status synchronize_event(EventId event) override { return fault_or(streams_.synchronize(event)); }
     Status elapsed_milliseconds(float& elapsed, EventId start, EventId end) override {
-        for (const EventId event : {start, end}) {
-            if (!events_.contains(event) || !events_[event].is_timed || !events_[event].time) {
-                return bad_handle();
-            }
-        }
-        const Status status = progress(std::max(events_[start].position, events_[end].position));
-        if (status == cudaSuccess) {
-            elapsed =
-                std::chrono::duration<float, std::milli>(*events_[end].time - *events_[start].time).count();
-        }
-        return status;
+        return fault_or(streams_.elapsed_milliseconds(elapsed, start, end));
     }
 
     Status load_module(ModuleId module, ByteView image) override {
@@ -302,6 +248,25 @@ public:
         return fault_or(textures_.destroy_object(surface));
     }
 
+    bool holds(Address address, std::uint64_t size) const override {
+        return size == 0 || heap_.holds(address, size) ||
+               std::ranges::any_of(modules_,
+                                   [&](const auto& each) { return each.second.holds(address, size); });
+    }
+
+    Status queue_library_work(StreamId stream, std::uint64_t /*kind*/, const std::vector<Variable>& written,
+                              const std::function<Status(void*)>& run) override {
+        return submit(stream, false, [this, written, run, checker = checker_.get()] {
+            if (const Status status = run(nullptr)) {
+                cores_.fail(status,
+                            "A library call was given memory that is not the device's, or too little of it.");
+            } else if (checker != nullptr) {
+                std::ranges::for_each(written,
+                                      [&](Variable each) { checker->note_copy(each.address, 0, each.size); });
+            }
+        });
+    }
+
     Status start_check() override {
         checker_ = checker_ ? std::move(checker_) : std::make_unique<Checker>();
         return cores_.fault();
@@ -319,19 +284,18 @@ public:
     }
 
     Status await_findings(std::vector<Finding>& findings, bool& has_ended) override {
-        has_ended = queue_.wait_for(queue_.end(), std::chrono::milliseconds(200));
+        has_ended = streams_.finish_within(std::chrono::milliseconds(200));
         findings = checker_ ? checker_->findings() : std::vector<Finding>();
         return cudaSuccess;
     }
 
-    Status query() override { return progress(queue_.end()); }
-    std::uint64_t work_done() const override { return queue_.done(); }
-    Status synchronize() override { return wait_for(queue_.end()); }
+    Status query() override { return query_stream({}); }
+    std::uint64_t work_done() const override { return streams_.work_done(); }
+    Status synchronize() override { return synchronize_stream({}); }
 
     Status wipe() override {
         const Status status = synchronize();
-        streams_ = {{StreamId{}, 0}};
-        events_.clear();
+        streams_.clear();
         kernels_.clear();
         modules_.clear();
         heap_.clear();
@@ -351,12 +315,6 @@ private:
     Status fault_or(Status status) const { return has_faulted() ? cores_.fault() : status; }
     Status bad_handle() const { return fault_or(cudaErrorInvalidResourceHandle); }
 
-    bool holds(Address address, std::uint64_t size) const override {
-        return size == 0 || heap_.holds(address, size) ||
-               std::ranges::any_of(modules_,
-                                   [&](const auto& each) { return each.second.holds(address, size); });
-    }
-
     /// The same place as addresses. Empty unless all of the box lies in the device's memory, or in the array.
     std::optional<BoxPlace> in_memory(const BoxPlace& place, const Box& box) const {
         if (place.array != ArrayId{}) {
@@ -364,18 +322,6 @@ private:
         }
         const std::optional<std::uint64_t> extent = extent_of(place, box);
         return extent && holds(place.address, *extent) ? std::optional(place) : std::nullopt;
-    }
-
-    /// The legacy default stream waits for the others.
-    Position end_of(StreamId stream) { return stream == StreamId{} ? queue_.end() : streams_[stream]; }
-
-    Status progress(Position position) const {
-        return fault_or(queue_.has_reached(position) ? cudaSuccess : cudaErrorNotReady);
-    }
-
-    Status wait_for(Position position) {
-        queue_.wait_for(position);
-        return cores_.fault();
     }
 
     Status move_bytes(bool in_range, void* to, const void* from, std::uint64_t size, StreamId stream) {
@@ -394,34 +340,24 @@ private:
 
     template <class Work>
     Status submit(StreamId stream, bool is_brief, Work work) {
-        const bool is_idle = queue_.has_reached(queue_.end());
-        if (has_faulted() || !streams_.contains(stream)) {
-            return bad_handle();
-        }
-        if (is_brief && is_idle) {
-            work();
-        } else {
-            streams_[stream] = queue_.add([this, work = std::move(work)] {
-                if (!has_faulted()) {
-                    work();
-                }
-            });
-        }
-        return cudaSuccess;
+        return has_faulted() ? cores_.fault()
+                             : streams_.submit(stream, is_brief, [this, work = std::move(work)] {
+                                   if (!has_faulted()) {
+                                       work();
+                                   }
+                               });
     }
 
     DeviceFacts facts_;
     DeviceHeap heap_;
     std::vector<std::unique_ptr<std::byte[]>> staging_;
-    std::map<StreamId, Position> streams_ = {{StreamId{}, 0}}; ///< where each one's last work lies
-    std::map<EventId, Event> events_;
     std::map<ModuleId, Module> modules_;
     std::map<KernelId, Kernel> kernels_;
     Textures textures_;
     Limits limits_;
     std::unique_ptr<Checker> checker_; ///< only in a checked run
     CorePool cores_;
-    WorkQueue queue_; ///< last, since its work uses all of the above
+    Streams streams_; ///< last, since its work uses all of the above
 };
 
 } // namespace

@@ -132,7 +132,7 @@ Finding Explanations::not_device_memory(const Access& access) const {
         deed(access) + " through a pointer that does not lead to device memory.",
         "A kernel cannot reach the host's arrays, whether from malloc, new, a vector or the stack, "
         "even through a pointer inside a struct. Get memory from cudaMalloc, copy the data there with "
-        "cudaMemcpy, and pass that pointer.");
+        "cudaMemcpy, and pass that pointer; or use cudaMallocManaged.");
 }
 
 Finding Explanations::unset(const Access& access, const Allocation& allocation) const {

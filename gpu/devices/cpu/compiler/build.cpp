@@ -9,6 +9,7 @@
 #include "gpu/devices/cpu/compiler/workshop.hpp"
 
 #include <algorithm>
+#include <array>
 #include <future>
 #include <sstream>
 
@@ -24,6 +25,25 @@ const Words unoptimised_bitcode = {"-emit-llvm", "-Xclang", "-disable-llvm-passe
                                    "-fdebug-compilation-dir=."};
 /// The host's flags go to every step of clang's, and were meant for g++.
 const Words lenient = {"-Wno-unused-command-line-argument", "-Wno-unknown-warning-option"};
+
+bool report(const Step& step) {
+    // What clang's words mean to someone who knows nvcc.
+    constexpr const char* install_openmp =
+        "OpenMP needs clang's library for it: sudo apt install libomp-19-dev";
+    static constexpr std::array<std::pair<const char*, const char*>, 4> hints = {
+        {{"'omp.h' file not found", install_openmp},
+         {"cannot find -lomp", install_openmp},
+         {"reference to __global__ function", "The CPU device does not support launching from a kernel."},
+         {"initialization is not supported for __shared__",
+          "The CPU device does not support __shared__ objects with constructors, such as cuda::barrier."}}};
+    std::fputs(step.diagnostics.c_str(), stderr);
+    for (const auto& [words, hint] : hints) {
+        if (step.diagnostics.find(words) != std::string::npos) {
+            std::fprintf(stderr, "%s\n", hint);
+        }
+    }
+    return step.succeeded;
+}
 
 /// Inputs go by their positions on the command line, and so do their scratch files.
 class Build {
@@ -50,15 +70,6 @@ public:
     }
 
 private:
-    static bool report(const Step& step) {
-        std::fputs(step.diagnostics.c_str(), stderr);
-        if (step.diagnostics.find("'omp.h' file not found") != std::string::npos ||
-            step.diagnostics.find("cannot find -lomp") != std::string::npos) {
-            std::fputs("OpenMP needs clang's library for it: sudo apt install libomp-19-dev\n", stderr);
-        }
-        return step.succeeded;
-    }
-
     Step clang(const Words& arguments) { return workshop_.run(toolchain_.clang, lenient + arguments); }
     Words host_flags() const {
         return options_.host_flags + (options_.uses_openmp ? Words{"-fopenmp"} : Words{});
@@ -167,7 +178,7 @@ private:
         // A mistake should fault, or loop for ever, as it does on a GPU, and not be optimised away.
         const Words forgiving = {"-fno-strict-aliasing", "-fno-delete-null-pointer-checks",
                                  "-fno-finite-loops", "-fno-strict-return"};
-        const Words openmp = options_.uses_openmp ? Words{"-D_OPENMP=202011"} : Words{};
+        const Words openmp = options_.uses_openmp ? Words{"-D_OPENMP=201511"} : Words{};
         Step step = clang(source_flags(input, "device") + forgiving + openmp + Words{"-O2"});
         return step.succeeded && !options_.relocatable
                    ? make_shared_object({workshop_.file(input, "device.bc")}, input)

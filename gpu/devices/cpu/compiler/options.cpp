@@ -191,7 +191,9 @@ private:
         } else if (flag.starts_with("-D") || flag.starts_with("-U") || flag.starts_with("-I")) {
             options_.preprocessor_flags.push_back(flag);
         } else if (flag.starts_with("-std=")) {
-            options_.standard = flag.substr(flag.find('=') + 1);
+            // One for C is left out, as clang's own takes in the older ones.
+            options_.standard =
+                flag.find("++") != std::string::npos ? flag.substr(flag.find('=') + 1) : options_.standard;
         } else if (flag.starts_with("-Wl,") || flag == "-shared" || flag == "-rdynamic") {
             options_.linker_flags.push_back(flag);
         } else if (!flag.starts_with("-Werror") && !flag.starts_with("-pedantic") && flag != "-Wpedantic") {

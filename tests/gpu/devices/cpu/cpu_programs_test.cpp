@@ -23,7 +23,7 @@ private slots:
 
     void runs_data() {
         QTest::addColumn<QString>("name");
-        for (const char* name : {"threads", "language", "maths", "libraries"}) {
+        for (const char* name : {"threads", "language", "maths", "libraries", "textures", "thrust"}) {
             QTest::newRow(name) << name;
         }
     }
@@ -32,6 +32,25 @@ private slots:
         QFETCH(QString, name);
         const Path source = programs / (name.toStdString() + ".cu");
         verify_output(run({source}), Path(source).replace_extension(".out"));
+    }
+
+    void shares_memory_and_barriers_without_a_false_report() {
+        verify_output(run({programs / "grids.cu"}), programs / "grids.out");
+        verify_output(run({"--check", programs / "grids.cu"}), programs / "grids.out");
+    }
+
+    void runs_slow_programs_data() {
+        QTest::addColumn<QString>("name");
+        for (const char* name : {"thrust_more", "cub"}) {
+            QTest::newRow(name) << name;
+        }
+    }
+
+    void runs_slow_programs() {
+        if (!qEnvironmentVariableIsSet("WARPROOM_TEST_FULL")) {
+            QSKIP("only with WARPROOM_TEST_FULL");
+        }
+        runs();
     }
 
     void reports_faults_as_a_gpu_does() {

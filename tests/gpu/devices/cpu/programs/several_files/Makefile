@@ -19,7 +19,7 @@ kernels.o: main.rdc.o libparts.a
 libparts.a: other.rdc.o host.o plain.o
 	$(NVCC) -lib $^ -o $@
 %.rdc.o: %.cu
-	$(NVCC) $(FLAGS) -DRELOCATABLE -dc $< -o $@
+	$(NVCC) $(FLAGS) -DRELOCATABLE --default-stream per-thread -dc $< -o $@
 %.o: %.cu
 	$(NVCC) $(FLAGS) -c $<
 %.o: %.cpp
