@@ -75,6 +75,7 @@ Lanes BlockRunner::converge(std::uint32_t place) {
 void BlockRunner::yield() {
     suspend();
     yielding_[context_.rank / warp_size] |= lane_of(context_.rank);
+    context_.patience = full_patience; // the next thread may be in the middle of its own work
     run_next();
     context_.patience = full_patience;
 }
