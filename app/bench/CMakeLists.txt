@@ -9,7 +9,7 @@ warproom_find_sources(${tested})
 warproom_program(warproom-bench
   SOURCES ${sources}
   PRIVATE warproom_bench_parts warproom_cli_words warproom_formats warproom_lab_access warproom_random
-          warproom_statistics warproom_terminal)
+          warproom_statistics warproom_store warproom_terminal)
 
 warproom_cuda_program(random-probe SOURCES probes/random_probe.cu LINK ${CMAKE_DL_LIBS})
 add_dependencies(warproom-bench random-probe)

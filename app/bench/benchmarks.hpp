@@ -16,6 +16,7 @@ struct Options {
     int seconds = 30;
     int repeats = 5;
     int people = 30;
+    int runs = 1'000'000;
     bool json = false;
     std::optional<LinkSettings> link;
 
@@ -57,5 +58,8 @@ void bench_random(const Options& options);
 
 /// False if a request failed, an agent went offline or a run was not recorded.
 bool bench_hub(const Options& options);
+
+/// How long each graph takes to come from a hub with a generated term of runs.
+void bench_statistics(const Options& options);
 
 } // namespace warproom::bench

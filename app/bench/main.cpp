@@ -24,6 +24,7 @@ Usage: warproom bench forwarding [--link RATE]
        warproom bench start
        warproom bench random
        warproom bench hub [--agents N] [--seconds N]
+       warproom bench statistics [--runs N]
 
   forwarding    start-up, launches, copies, event timings and round trips
   programs      whole programs: .cu files, each followed by its nvcc flags, or built programs
@@ -32,6 +33,7 @@ Usage: warproom bench forwarding [--link RATE]
   start         how soon `warproom run` starts a program whose source has not changed
   random        filling arrays with random numbers, beside cuRAND and Random123
   hub           a hub under 1000 agents and 100 runs a second, for 30 s, on two cores
+  statistics    each graph of a generated term of a million runs, and of a tenth of it
 
 Options:
   --repeats N           runs each way, of which the median counts (default 5)
@@ -91,6 +93,7 @@ constexpr Benchmark benchmarks[]{
     {"start", false, with_options<bench_start>},
     {"random", false, with_options<bench_random>},
     {"hub", false, with_options<bench_hub>},
+    {"statistics", false, with_options<bench_statistics>},
 };
 
 std::vector<std::string> split_at_commas(const std::string& text) {
@@ -172,6 +175,8 @@ bool take_option(cli::Words& words, Request& request) {
         request.options.json = true;
     } else if (const auto repeats = words.take_option("--repeats")) {
         request.options.repeats = parse_count("--repeats", *repeats, 1, 1000);
+    } else if (const auto runs = take_for("statistics", "--runs")) {
+        request.options.runs = parse_count("--runs", *runs, 100, 10'000'000);
     } else if (const auto agents = take_for("hub", "--agents")) {
         request.options.agents = parse_count("--agents", *agents, 1, 1000);
     } else if (const auto seconds = take_for("hub", "--seconds")) {

@@ -18,7 +18,10 @@ constexpr const char* loopback = "127.0.0.1";
 
 } // namespace
 
-PrivateLab::PrivateLab() {
+PrivateLab::PrivateLab(const std::function<void(const Home&)>& prepare) {
+    if (prepare) {
+        prepare(Home(folder() / "hub"));
+    }
     hub_ = start_service("hub", loopback, 0, {});
     const SignIn owner = read_sign_in(Home(folder() / "hub")).value();
     students_address_ = address_ = owner.hub;

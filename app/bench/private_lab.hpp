@@ -11,7 +11,8 @@ namespace warproom::bench {
 /// other lab, and is deleted with this object.
 class PrivateLab {
 public:
-    PrivateLab();
+    /// `prepare` gets the hub's home before the hub starts.
+    explicit PrivateLab(const std::function<void(const Home&)>& prepare = {});
     PrivateLab(const PrivateLab&) = delete;
     PrivateLab& operator=(const PrivateLab&) = delete;
     ~PrivateLab();
