@@ -1,4 +1,5 @@
 warproom_find_sources()
 warproom_library(statistics
   SOURCES ${sources}
-  PUBLIC warproom_protocol)
+  PUBLIC warproom_protocol
+  PRIVATE warproom_formats)

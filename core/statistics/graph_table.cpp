@@ -1,5 +1,7 @@
 #include "core/statistics/graph_table.hpp"
 
+#include "core/formats/sheet_text.hpp"
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -7,22 +9,6 @@
 
 namespace warproom {
 namespace {
-
-std::string text_cell(std::string text) {
-    const std::size_t first = text.find_first_not_of(" \t\r\n");
-    if (first != std::string::npos && std::string_view("=+-@").find(text[first]) != std::string_view::npos) {
-        text.insert(0, "'");
-    }
-    // Where spreadsheets part cells by semicolons or tabs, one of those could start a formula too.
-    if (text.find_first_of(",;\t\"\r\n") == std::string::npos) {
-        return text;
-    }
-    std::string quoted = "\"";
-    for (const char character : text) {
-        quoted.append(character == '"' ? 2 : 1, character);
-    }
-    return quoted + '"';
-}
 
 std::string number_cell(std::optional<double> value) {
     if (!value || !std::isfinite(*value)) {
@@ -54,24 +40,29 @@ bool has_values(const Graph& graph) {
 
 std::string graph_csv(const Graph& graph) {
     const bool is_plain = graph.unit == GraphUnit::number || graph.unit == GraphUnit::count;
-    std::string csv = text_cell(graph.place_title);
+    std::vector<std::vector<std::string>> rows(graph.places.size() + 1);
+    const auto add_column = [&rows](const std::string& heading, const auto& cell_at) {
+        rows[0].push_back(inert_text(heading));
+        for (std::size_t place = 0; place + 1 < rows.size(); ++place) {
+            rows[place + 1].push_back(cell_at(place));
+        }
+    };
+    add_column(graph.place_title, [&](std::size_t place) { return inert_text(graph.places[place]); });
     for (const Series& series : graph.series) {
-        csv += ',' + text_cell(series.name + (is_plain ? "" : " (" + to_string(graph.unit) + ")"));
+        add_column(series.name + (is_plain ? "" : " (" + to_string(graph.unit) + ")"),
+                   [&](std::size_t place) { return number_cell(series.values.at(place)); });
     }
-    csv += std::string(graph.runs.empty() ? "" : ",runs") +
-           (graph.standing_out.empty() ? "" : ",stands out") + "\r\n";
-    for (std::size_t place = 0; place < graph.places.size(); ++place) {
-        csv += text_cell(graph.places[place]);
-        for (const Series& series : graph.series) {
-            csv += ',' + number_cell(series.values.at(place));
-        }
-        if (!graph.runs.empty()) {
-            csv += ',' + std::to_string(graph.runs.at(place));
-        }
-        if (!graph.standing_out.empty()) {
-            csv += std::ranges::count(graph.standing_out, graph.places[place]) > 0 ? ",yes" : ",no";
-        }
-        csv += "\r\n";
+    if (!graph.runs.empty()) {
+        add_column("runs", [&](std::size_t place) { return std::to_string(graph.runs.at(place)); });
+    }
+    if (!graph.standing_out.empty()) {
+        add_column("stands out", [&](std::size_t place) {
+            return std::ranges::count(graph.standing_out, graph.places[place]) > 0 ? "yes" : "no";
+        });
+    }
+    std::string csv;
+    for (const auto& row : rows) {
+        csv += csv_line(row);
     }
     return csv;
 }

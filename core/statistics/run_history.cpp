@@ -1,9 +1,42 @@
 #include "core/statistics/run_history.hpp"
 
+#include <array>
+#include <bit>
+
 namespace warproom {
 namespace {
 
 constexpr auto order_of = [](const RunFact& fact) { return std::pair(fact.started, fact.id); };
+
+/// A few of the values that take in the one of that rank and the next. `rank` becomes its rank among them.
+/// Counting by leading bits, which rise with a value, is several times quicker than partitioning them all.
+std::vector<float> values_near(std::span<const float> values, std::size_t& rank) {
+    constexpr std::size_t band_count = 4096;
+    if (values.size() < band_count) {
+        return {values.begin(), values.end()};
+    }
+    const auto band_of = [](float value) {
+        return std::bit_cast<std::uint32_t>(value) >> 19U & (band_count - 1);
+    };
+    std::array<std::size_t, band_count> counts{};
+    for (const float value : values) {
+        ++counts[band_of(value)];
+    }
+    std::size_t first = 0;
+    while (rank >= counts[first]) {
+        rank -= counts[first++];
+    }
+    std::size_t last = first;
+    std::size_t count = counts[first];
+    while (count <= rank + 1 && last + 1 < band_count) {
+        count += counts[++last];
+    }
+    std::vector<float> near;
+    near.reserve(count);
+    std::ranges::copy_if(values, std::back_inserter(near),
+                         [&](float value) { return band_of(value) - first <= last - first; });
+    return near;
+}
 
 } // namespace
 
@@ -55,15 +88,17 @@ std::int32_t RunHistory::number_exercise(const std::string& exercise) {
     return entry->second;
 }
 
-std::optional<double> percentile(std::span<float> values, double share) {
+std::optional<double> percentile(std::span<const float> values, double share) {
     if (values.empty()) {
         return std::nullopt;
     }
     const double rank = share * static_cast<double>(values.size() - 1);
-    const auto below = values.begin() + static_cast<std::ptrdiff_t>(rank);
-    std::nth_element(values.begin(), below, values.end());
     const double part = rank - std::floor(rank);
-    return part == 0 ? *below : *below + part * (*std::min_element(below + 1, values.end()) - *below);
+    auto below = static_cast<std::size_t>(rank);
+    std::vector<float> near = values_near(values, below);
+    const auto lower = near.begin() + static_cast<std::ptrdiff_t>(below);
+    std::nth_element(near.begin(), lower, near.end());
+    return part == 0 ? *lower : *lower + part * (*std::min_element(lower + 1, near.end()) - *lower);
 }
 
 } // namespace warproom

@@ -65,7 +65,7 @@ private:
     std::map<std::string, std::int32_t> exercise_numbers_{{"", 0}};
 };
 
-/// As a spreadsheet's PERCENTILE: exact, and between the two nearest values. It reorders them.
-std::optional<double> percentile(std::span<float> values, double share);
+/// As a spreadsheet's PERCENTILE: exact, and between the two nearest values. None may be negative.
+std::optional<double> percentile(std::span<const float> values, double share);
 
 } // namespace warproom

@@ -164,7 +164,7 @@ void Survey::fill_forwarding(Graph& graph, Statistic statistic) const {
     });
     graph.places = groups.names;
     Series& medians = graph.series.emplace_back(Series{"Estimated median"});
-    for (std::vector<float>& values : shares) {
+    for (const std::vector<float>& values : shares) {
         graph.runs.push_back(std::ssize(values));
         medians.values.push_back(percentile(values, 0.5));
     }
@@ -187,7 +187,7 @@ std::vector<std::string> Survey::slow_pcs() const {
     each_forwarded([&](const RunFact& fact) { ratios[fact.exercise].push_back(forwarding_ratio(fact)); });
     std::vector<double> usual;
     usual.reserve(ratios.size());
-    for (std::vector<float>& values : ratios) {
+    for (const std::vector<float>& values : ratios) {
         usual.push_back(percentile(values, 0.5).value_or(0));
     }
     struct Tally {

@@ -4,6 +4,7 @@
 
 #include "core/lab/naming.hpp"
 #include "core/protocol/json.hpp"
+#include "core/store/coursework/coursework_store.hpp"
 #include "core/store/database.hpp"
 #include "core/store/statistics/run_rows.hpp"
 #include "core/store/statistics/statistics_reader.hpp"
@@ -111,6 +112,7 @@ std::int64_t StatisticsStore::erase_person(const Person& person) {
     std::int64_t runs = 0;
     database_.run_script("PRAGMA secure_delete = ON");
     store_.atomically([&] {
+        CourseworkStore(store_).erase_person(person.id);
         if (store_.find_person(person.login)) {
             store_.remove_person(person.id);
         }

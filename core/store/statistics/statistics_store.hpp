@@ -17,7 +17,7 @@ public:
 
     /// Removed people too. Throws Failure (not_found).
     Person person_with_data(const std::string& login);
-    /// Their account and runs, and their login wherever else it stands. Returns how many runs.
+    /// Their account, runs and coursework, and their login wherever else it stands. Returns how many runs.
     std::int64_t erase_person(const Person& person);
     /// Outside a transaction: empties the journal, which still holds what was erased.
     void forget_erased();

@@ -3,6 +3,7 @@
 #include "core/failure/require.hpp"
 #include "core/protocol/secret.hpp"
 #include "core/statistics/usage_series.hpp"
+#include "core/store/coursework/coursework_store.hpp"
 #include "core/store/statistics/statistics_store.hpp"
 #include "server/hub/admissions.hpp"
 #include "server/hub/clocks.hpp"
@@ -165,7 +166,7 @@ private:
         audited(core_.store, caller, "person.export", [&] { return person.login; });
         return questions_.ask(
             caller.person->id,
-            [person, coursework = std::string("null")](Analyst& analyst) {
+            [person, coursework = CourseworkStore(core_.store).export_person(person.id)](Analyst& analyst) {
                 return Answer{.body = to_json(analyst.export_person(person, coursework))};
             },
             later);

@@ -267,6 +267,20 @@ private slots:
         }
     }
 
+    void percentiles_of_many_values_agree_with_sorting_them() {
+        std::mt19937 random(11);
+        std::lognormal_distribution<float> spread(0, 3);
+        std::vector<float> values(10'000);
+        std::generate_n(values.begin(), 5000, [&] { return spread(random); }); // the rest are 0
+        std::vector<float> sorted = values;
+        std::ranges::sort(sorted);
+        for (const std::size_t rank : {0, 4998, 4999, 5000, 9499, 9998}) {
+            const double share = (static_cast<double>(rank) + 0.5) / 9999;
+            QCOMPARE(static_cast<float>(*percentile(values, share)), (sorted[rank] + sorted[rank + 1]) / 2);
+        }
+        QCOMPARE(percentile(values, 1), sorted.back());
+    }
+
     void no_text_in_a_csv_file_becomes_a_formula() {
         const Graph graph{.place_title = "exercise",
                           .places = {"=1+1", "@x", "a,\"b\"", "-2"},

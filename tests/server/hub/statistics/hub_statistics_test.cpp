@@ -131,6 +131,28 @@ private slots:
         }
     }
 
+    void a_run_bears_the_exercise_of_its_folder_or_of_the_environment() {
+        const Path folder = lab_->folder() / "work";
+        write_file(folder / "broken.cu", "not a program");
+        write_file(folder / "exercise.toml",
+                   "\xEF\xBB\xBF# mine\r\nidea = \"no\"\r\n  id='scan' # yes\r\n[[test]]\r\n");
+        lab_->add_node("gpu1");
+        lab_->assign(student1_, "gpu1/cpu");
+        write_file(folder / "sound.cu", "int main() { return cudaFree(nullptr); }");
+        const auto exercise_of = [&](const char* source, const std::optional<std::string>& named) {
+            Command command = command_in(lab_->home("student1"), "warproom", {"run", source});
+            command.folder = folder;
+            command.environment["WARPROOM_EXERCISE"] = named;
+            run_and_capture(command);
+            return lab_->runs().back().exercise;
+        };
+        QCOMPARE(exercise_of("sound.cu", std::nullopt), "scan");
+        QCOMPARE(exercise_of("sound.cu", "matmul"), "matmul");
+        QCOMPARE(exercise_of("broken.cu", std::nullopt), "scan");
+        remove(folder / "exercise.toml");
+        QVERIFY(!exercise_of("sound.cu", std::nullopt));
+    }
+
     void the_metrics_need_their_own_token() {
         const auto scrape = [this](const std::string& token) {
             return HubClient(lab_->address(), token).exchange({"GET", "/metrics"});
@@ -162,6 +184,7 @@ private slots:
         QCOMPARE(data["courses"][0]["section"], "A");
         QCOMPARE(data["runs"].toArray().size(), 1);
         QCOMPARE(data["runs"][0]["report"]["gpu_s"], 3);
+        QVERIFY(data["coursework"].isObject());
         QCOMPARE(data["audit_log"][0]["action"], "person.add");
 
         const RunId open = as("student1").call(api::StartRun{"student1.cu"}).run;
