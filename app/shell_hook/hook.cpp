@@ -6,6 +6,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <climits>
 #include <cstdlib>
 #include <cstring>
@@ -15,21 +16,15 @@ namespace warproom::cli {
 namespace {
 
 bool is_one_of(const char* name, std::initializer_list<const char*> names) {
-    for (const char* each : names) {
-        if (std::strcmp(name, each) == 0) {
-            return true;
-        }
-    }
-    return false;
+    return std::ranges::any_of(names, [name](const char* each) { return std::strcmp(name, each) == 0; });
 }
 
-bool has_stand_in(char** arguments) {
+bool has_stand_in(int count, char** arguments) {
     const char* slash = std::strrchr(arguments[0], '/');
     const char* name = slash != nullptr ? slash + 1 : arguments[0];
     if (is_one_of(name, {"ld", "ld.bfd", "ld.gold", "ld.lld"})) {
-        while (*++arguments != nullptr && std::strstr(*arguments, "_static") == nullptr) {
-        }
-        return *arguments != nullptr;
+        return std::any_of(arguments, arguments + count,
+                           [](const char* word) { return std::strstr(word, "_static") != nullptr; });
     }
     return is_one_of(name, {"nvcc", "nvidia-smi", "ncu", "nsys", "compute-sanitizer", "python", "python3"}) ||
            std::strncmp(name, "python3.", std::strlen("python3.")) == 0;
@@ -37,7 +32,7 @@ bool has_stand_in(char** arguments) {
 
 /// The GNU C library gives a constructor the program's arguments.
 [[gnu::constructor]] void divert(int count, char** arguments) {
-    if (count < 1 || !has_stand_in(arguments)) {
+    if (count < 1 || !has_stand_in(count, arguments)) {
         return;
     }
     char* warproom = std::getenv(shell_variable);
@@ -52,7 +47,7 @@ bool has_stand_in(char** arguments) {
         words[0] = warproom;
         words[1] = command;
         words[2] = program;
-        std::memcpy(words + 3, arguments, static_cast<std::size_t>(count) * sizeof(char*));
+        std::copy_n(arguments, count, words + 3);
         ::execv(warproom, words);
         std::free(words);
     }

@@ -35,7 +35,7 @@ public:
         try {
             job_.client.queue(Welcome{.device = job_.order.device});
             while (std::optional<Request> request = next_request()) {
-                std::visit([this](auto& asked) { carry_out(asked); }, *request);
+                std::visit([this](auto& asked) { this->carry_out(asked); }, *request);
             }
         } catch (const Failure& failure) {
             if (failure.cause() == Cause::unreachable) {

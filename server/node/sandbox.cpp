@@ -124,7 +124,7 @@ std::optional<fs::path> find_toolkit() {
     for (const fs::path& nvcc :
          {find_program("nvcc").value_or(""), fs::path(WARPROOM_NVCC), fs::path("/usr/local/cuda/bin/nvcc")}) {
         std::error_code missing;
-        const fs::path folder = fs::canonical(nvcc, missing).parent_path().parent_path();
+        fs::path folder = fs::canonical(nvcc, missing).parent_path().parent_path();
         if (!missing && is_directory(folder / "nvvm", missing)) {
             return folder;
         }

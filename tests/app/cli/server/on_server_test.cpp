@@ -162,7 +162,8 @@ private slots:
     }
 
     void is_cancelled_by_a_signal() {
-        Process run = in_background("trap 'echo caught; exit' INT; echo started; while :; do sleep 0.1; done");
+        Process run =
+            in_background("trap 'echo caught; exit' INT; echo started; while :; do sleep 0.1; done");
         QCOMPARE(read_line(run), "started");
         run.signal(SIGINT);
         QCOMPARE(read_line(run), "caught");
