@@ -165,7 +165,8 @@ void Dispatcher::act(const GiveWorker& action) {
 }
 
 void Dispatcher::act(const KillWorker& action) {
-    if (ordered_.erase(action.worker) == 0) {
+    // One that exits as its run ends may be buried before the policy is next asked.
+    if (ordered_.erase(action.worker) == 0 && workers_.contains(action.worker)) {
         kill(action.worker, action.complaint);
     }
 }
