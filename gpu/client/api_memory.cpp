@@ -149,6 +149,7 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 cudaError_t cudaMallocManaged(void** pointer, std::size_t size, unsigned flags) {
     return allocate(pointer, size, [&](Session& session) {
         require(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost);
+        session.context().memory.make_room(session);
         return session.context().host_memory.allocate(session, Kind::managed, size, flags);
     });
 }

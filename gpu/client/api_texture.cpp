@@ -103,6 +103,7 @@ cudaError_t cudaMalloc3DArray(cudaArray_t* array, const cudaChannelFormatDesc* c
         const ArrayShape shape{format_of(*channels), static_cast<std::uint32_t>(extent.width),
                                static_cast<std::uint32_t>(extent.height),
                                static_cast<std::uint32_t>(extent.depth), flags};
+        session.context().memory.make_room(session);
         auto& arrays = session.context().arrays;
         cudaArray_t made = arrays.make({shape, *channels});
         try {

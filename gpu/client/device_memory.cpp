@@ -5,7 +5,7 @@
 
 namespace warproom::gpu {
 
-Address DeviceMemory::allocate(Session& session, std::size_t size) {
+void DeviceMemory::make_room(Session& session) {
     // Past this, waiting for the device is better than the risk of running out.
     constexpr std::uint64_t most_waiting_bytes = 32 << 20;
     constexpr std::size_t most_waiting_blocks = 1024;
@@ -13,6 +13,10 @@ Address DeviceMemory::allocate(Session& session, std::size_t size) {
         waiting_.size() > most_waiting_blocks) {
         trim(session);
     }
+}
+
+Address DeviceMemory::allocate(Session& session, std::size_t size) {
+    make_room(session);
     const bool is_checked = CheckedRun::current() != nullptr;
     if (is_checked) {
         heap_.spread_out();

@@ -18,6 +18,8 @@ public:
     void release_in_order(Session& session, Address address, StreamId stream);
     /// Releases the blocks that wait for their streams, once the device is idle.
     void trim(Session& session);
+    /// Before any allocation on the device: trims, if that costs no wait or frees much.
+    void make_room(Session& session);
 
     struct PoolUse {
         std::uint64_t used = 0;

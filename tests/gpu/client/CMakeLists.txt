@@ -3,6 +3,7 @@ if(NOT WARPROOM_WITH_CUDA)
 endif()
 
 warproom_test(heap PRIVATE warproom_client)
+warproom_test(mirror PRIVATE warproom_client)
 
 foreach(name conformance forwarder)
   warproom_test(${name} PRIVATE warproom_test_support TIMEOUT 600)

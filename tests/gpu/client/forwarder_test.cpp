@@ -3,6 +3,9 @@
 #include "core/home/installation.hpp"
 #include "tests/support/test_lab.hpp"
 
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
 #include <QTest>
 
 #include <csignal>
@@ -53,6 +56,22 @@ class ForwarderTest : public QObject {
     std::string output() const { return read_file(lab_->folder() / "output").value_or(""); }
     RunReport last_report() { return lab_->runs().back().report.value(); }
 
+    QJsonObject last_timeline() {
+        const Path file = lab_->admin_home().state_folder() / "timelines" /
+                          (std::to_string(number(lab_->runs().back().id)) + ".json");
+        return QJsonDocument::fromJson(QByteArray::fromStdString(read_file(file).value_or(""))).object();
+    }
+
+    static QList<QJsonObject> bars_of(const QJsonObject& timeline, const QStringList& categories) {
+        QList<QJsonObject> bars;
+        for (const QJsonValue event : timeline["traceEvents"].toArray()) {
+            if (categories.contains(event["cat"].toString())) {
+                bars.append(event.toObject());
+            }
+        }
+        return bars;
+    }
+
 private slots:
     void initTestCase() {
         qputenv("WARPROOM_LANES", "2");
@@ -93,6 +112,37 @@ private slots:
     void keeps_a_forked_child_off_its_parents_connection() {
         QCOMPARE(play("forked").output, "cudaDeviceSynchronize() -> cudaErrorInitializationError\n2\n");
         QCOMPARE(last_report().outcome, Outcome::ok);
+    }
+
+    void moves_only_the_managed_pages_that_changed() {
+        QCOMPARE(play("few-changes").output, "3\n");
+        QCOMPARE(last_report().bytes_in, 2 * 4096U);
+        QCOMPARE(last_report().bytes_out, 3 * 4096U);
+    }
+
+    void keeps_a_timeline_even_of_a_crash() {
+        QVERIFY(!play("crash").status.succeeded());
+        const QList<QJsonObject> bars = bars_of(last_timeline(), {"copy", "kernel"});
+        QStringList names;
+        double end = 0;
+        for (const QJsonObject& bar : bars) {
+            names.append(bar["name"].toString());
+            QVERIFY(bar["ts"].toDouble() > end - 0.01 && bar["dur"].toDouble() > 0);
+            end = bar["ts"].toDouble() + bar["dur"].toDouble();
+        }
+        QCOMPARE(names, QStringList({"Copy to device", "increment", "Copy from device"}));
+        QCOMPARE(bars[0]["args"]["bytes"], 4);
+        QCOMPARE(bars[1]["args"]["block"], "1 x 1 x 1");
+    }
+
+    void bounds_a_timeline_and_says_what_it_estimates() {
+        play("many-launches");
+        const QJsonObject timeline = last_timeline();
+        const QList<QJsonObject> kernels = bars_of(timeline, {"kernel"});
+        QVERIFY(kernels.size() > 1900 && kernels.size() <= 2000);
+        QVERIFY(timeline["otherData"]["left_out"].toInt() >= 5000 - kernels.size());
+        QVERIFY(std::ranges::any_of(
+            kernels, [](const QJsonObject& bar) { return bar["args"]["time"] == "estimated"; }));
     }
 
     void does_nothing_before_the_first_call() {
@@ -136,6 +186,16 @@ private slots:
         ::kill(node_->children().at(0), signal);
         QCOMPARE(launcher.wait_for(test_patience).value().shell_status(), 125);
         QVERIFY2(mentions(output(), "cudaErrorDevicesUnavailable"), output().c_str());
+    }
+
+    void counts_every_kind_of_memory_against_the_share() {
+        const RunLimits limits{.memory_bytes = std::uint64_t{128} << 20};
+        const Pool pool = lab_->admin().call(
+            api::SavePool{"small", {lab_->device("server/cpu").id}, PoolRules{.limits = limits}});
+        lab_->admin().call(api::Assign{.person = lab_->admin_person().id, .pool = pool.id});
+        const Captured run = play("share");
+        QVERIFY2(run.output == "0 2 2 2 2 2 0 0 0\n", (run.output + run.errors).c_str());
+        QVERIFY2(mentions(run.errors, "a run may hold 128 MiB"), run.errors.c_str());
     }
 
     void cleanupTestCase() { lab_.reset(); }

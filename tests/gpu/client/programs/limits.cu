@@ -97,12 +97,67 @@ void endless_copies() {
     SHOW(cudaDeviceSynchronize());
 }
 
+void few_changes() {
+    constexpr size_t count = 4 << 20;
+    int* values = nullptr;
+    cudaMallocManaged(&values, count * sizeof(int));
+    values[0] = 1;
+    values[count - 1] = 7;
+    for (int round = 0; round < 2; ++round) {
+        increment<<<1, 1>>>(values + count / 2);
+        cudaDeviceSynchronize();
+    }
+    if (fork() == 0) {
+        values[count / 2] = 100;
+        std::exit(0);
+    }
+    wait(nullptr);
+    increment<<<1, 1>>>(values + count / 2);
+    cudaDeviceSynchronize();
+    std::printf("%d\n", values[count / 2]);
+}
+
+// Each asks for more than half of the run's share, so it succeeds only if the one before has gone.
+void share() {
+    size_t free = 0;
+    size_t total = 0;
+    cudaMemGetInfo(&free, &total);
+    const size_t size = total / 8 * 5;
+    const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+    void* block = nullptr;
+    void* refused = nullptr;
+    cudaArray_t array = nullptr;
+    std::printf("%d ", cudaMallocManaged(&block, size));
+    const cudaError_t statuses[] = {cudaMallocManaged(&refused, size),
+                                    cudaHostAlloc(&refused, size, cudaHostAllocMapped),
+                                    cudaMallocAsync(&refused, size, nullptr),
+                                    cudaMallocArray(&array, &format, 4096, size / 4096 / sizeof(float)),
+                                    cudaDeviceSetLimit(cudaLimitMallocHeapSize, size)};
+    for (const cudaError_t status : statuses) {
+        std::printf("%d ", status);
+    }
+    cudaFree(block);
+    std::printf("%d ", cudaMallocAsync(&block, size, nullptr));
+    cudaFreeAsync(block, nullptr);
+    std::printf("%d ", cudaMallocArray(&array, &format, 4096, size / 4096 / sizeof(float)));
+    cudaFreeArray(array);
+    std::printf("%d\n", cudaMalloc(&block, size));
+}
+
+void crash() {
+    count_on_device(1);
+    std::abort();
+}
+
 int main(int argc, char** argv) {
     return play(argc, argv,
                 {{"one-launch", [] { std::printf("%d\n", count_on_device(1)); }},
                  {"many-launches", [] { std::printf("%d\n", count_on_device(5000)); }},
                  {"unsupported", unsupported},
                  {"forked", forked},
+                 {"few-changes", few_changes},
+                 {"share", share},
+                 {"crash", crash},
                  {"span", span},
                  {"quiet", quiet},
                  {"endless-copies", endless_copies},
