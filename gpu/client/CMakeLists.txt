@@ -26,8 +26,8 @@ set(soname libcudart.so.${CUDAToolkit_VERSION_MAJOR})
 file(CONFIGURE OUTPUT exports.map CONTENT "${soname} { global: cuda*; __cuda*; local: *; };\n")
 
 add_library(cudart SHARED
-  api_copy.cpp api_device.cpp api_graph.cpp api_hooks.cpp api_kernel.cpp api_memory.cpp api_stream.cpp
-  api_table.cpp api_texture.cpp api_unsupported.cpp
+  api_copy.cpp api_device.cpp api_graph.cpp api_hooks.cpp api_kernel.cpp api_memory.cpp api_pool.cpp
+  api_stream.cpp api_table.cpp api_texture.cpp api_unsupported.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/error_texts.def)
 target_link_libraries(cudart PRIVATE warproom_client)
 target_include_directories(cudart PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

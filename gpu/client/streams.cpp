@@ -37,7 +37,8 @@ std::optional<Turn> next_turn(Session& session) {
         } catch (const CallError& error) {
             status = error.status;
         }
-        if (status != cudaErrorNotReady) {
+        // What is pending when the program exits never runs.
+        if (status != cudaErrorNotReady && status != cudaErrorCudartUnloading) {
             return Turn{call, status};
         }
     }

@@ -1,16 +1,14 @@
 #include "gpu/devices/cuda/cuda_device.hpp"
 
 #include "gpu/devices/cuda/arrays.hpp"
-#include "gpu/devices/cuda/handles.hpp"
+#include "gpu/devices/cuda/cuda_streams.hpp"
 #include "gpu/devices/cuda/modules.hpp"
-#include "gpu/devices/cuda/progress_marks.hpp"
 
 #include <boost/container_hash/hash.hpp>
 
 #include <algorithm>
 #include <cstdlib>
 #include <map>
-#include <unordered_map>
 
 namespace warproom::gpu {
 namespace {
@@ -20,17 +18,6 @@ constexpr const char* action = "The GPU could not be opened";
 /// The driver does not say what a context holds beside its stacks. This is what one does on an H100.
 constexpr std::uint64_t context_bytes = std::uint64_t{262} << 20;
 
-/// Makes a handle with `create`, unless `id` has one.
-template <class Table, class Create>
-Status add_handle(Table& table, typename Table::key_type id, unsigned flags, const Create& create) {
-    typename Table::mapped_type made = nullptr;
-    const Status status = table.contains(id) ? cudaErrorInvalidValue : status_of(create(&made, flags));
-    if (status == cudaSuccess) {
-        table[id] = made;
-    }
-    return status;
-}
-
 ProgressMarks::Kind kind_of(KernelId kernel, const LaunchShape& shape) {
     std::size_t kind = static_cast<std::size_t>(kernel);
     boost::hash_combine(kind, shape.grid);
@@ -38,11 +25,11 @@ ProgressMarks::Kind kind_of(KernelId kernel, const LaunchShape& shape) {
     return kind;
 }
 
-class CudaDevice final : public Device {
+class CudaDevice final : public CudaStreams {
 public:
     /// In the current context.
     CudaDevice(const Driver& driver, CUdevice device)
-        : driver_(driver), device_(device), marks_(driver), modules_(driver), arrays_(driver) {
+        : CudaStreams(driver), driver_(driver), device_(device), modules_(driver), arrays_(driver) {
         driver_.require(driver_.cuCtxGetLimit(&initial_stack_size_, CU_LIMIT_STACK_SIZE), action);
         driver_.require(driver_.cuStreamCreate(&zeroing_stream_, CU_STREAM_NON_BLOCKING), action);
         CUdeviceptr heap = 0;
@@ -175,70 +162,6 @@ public:
     Status destroy_texture(std::uint64_t texture) override { return arrays_.destroy_texture(texture); }
     Status destroy_surface(std::uint64_t surface) override { return arrays_.destroy_surface(surface); }
 
-    Status create_stream(StreamId stream, unsigned flags) override {
-        return add_handle(streams_, stream, flags, driver_.cuStreamCreate);
-    }
-
-    Status destroy_stream(StreamId stream) override {
-        if (stream == StreamId{} || !streams_.contains(stream) || is_recording(streams_[stream])) {
-            return cudaErrorInvalidResourceHandle;
-        }
-        // Its work goes on, and `query` must still be able to ask about it.
-        retired_streams_.push_back(streams_.extract(stream).mapped());
-        const Status status = query();
-        return status == cudaErrorNotReady ? cudaSuccess : status;
-    }
-
-    Status query_stream(StreamId stream) override {
-        return with_handle(streams_, stream, driver_.cuStreamQuery);
-    }
-
-    Status synchronize_stream(StreamId stream) override {
-        return with_handle(streams_, stream, [&](CUstream handle) {
-            const CUresult result = driver_.cuStreamSynchronize(handle);
-            if (result == CUDA_SUCCESS) {
-                std::erase(working_streams_, handle);
-            }
-            return result;
-        });
-    }
-
-    Status wait_for_event(StreamId stream, EventId event) override {
-        return with_handle(events_, event, [&](CUevent handle) {
-            return queue(stream, [&](CUstream on) { return driver_.cuStreamWaitEvent(on, handle, 0); });
-        });
-    }
-
-    Status create_event(EventId event, unsigned flags) override {
-        return add_handle(events_, event, flags, driver_.cuEventCreate);
-    }
-
-    Status destroy_event(EventId event) override {
-        const Status status = with_handle(events_, event, driver_.cuEventDestroy);
-        events_.erase(event);
-        return status;
-    }
-
-    Status record_event(EventId event, StreamId stream) override {
-        return with_handle(events_, event, [&](CUevent handle) {
-            return queue(stream, [&](CUstream on) { return driver_.cuEventRecord(handle, on); });
-        });
-    }
-
-    Status query_event(EventId event) override { return with_handle(events_, event, driver_.cuEventQuery); }
-
-    Status synchronize_event(EventId event) override {
-        return with_handle(events_, event, driver_.cuEventSynchronize);
-    }
-
-    Status elapsed_milliseconds(float& elapsed, EventId start, EventId end) override {
-        return with_handle(events_, start, [&](CUevent first) {
-            return with_handle(events_, end, [&](CUevent last) {
-                return driver_.cuEventElapsedTime(&elapsed, first, last);
-            });
-        });
-    }
-
     Status load_module(ModuleId module, ByteView image) override { return modules_.load(module, image); }
 
     Status find_kernel(KernelFacts& facts, KernelId kernel, ModuleId module,
@@ -303,88 +226,15 @@ public:
         return stacks_of(size - std::min(size, initial_stack_size_));
     }
 
-    Status begin_graph(StreamId stream) override {
-        if (recording_ != nullptr) {
-            return cudaErrorIllegalState;
-        }
-        return with_handle(streams_, stream, [&](CUstream handle) {
-            // In this mode other calls, and other threads, go on as they would.
-            const CUresult result = driver_.cuStreamBeginCapture(handle, CU_STREAM_CAPTURE_MODE_RELAXED);
-            recording_ = result == CUDA_SUCCESS ? handle : nullptr;
-            return result;
-        });
-    }
-
-    Status end_graph(GraphId graph) override {
-        if (recording_ == nullptr) {
-            return cudaErrorIllegalState;
-        }
-        CUgraph recorded = nullptr;
-        if (const CUresult result =
-                driver_.cuStreamEndCapture(std::exchange(recording_, nullptr), &recorded)) {
-            return status_of(result);
-        }
-        const Status status = add_handle(graphs_, graph, 0, [&](CUgraphExec* made, unsigned flags) {
-            return driver_.cuGraphInstantiateWithFlags(made, recorded, flags);
-        });
-        driver_.cuGraphDestroy(recorded);
-        return status;
-    }
-
-    Status launch_graph(GraphId graph, StreamId stream) override {
-        return with_handle(graphs_, graph, [&](CUgraphExec handle) {
-            return queue_marked(reinterpret_cast<ProgressMarks::Kind>(handle), stream,
-                                [&](CUstream on) { return driver_.cuGraphLaunch(handle, on); });
-        });
-    }
-
-    Status destroy_graph(GraphId graph) override {
-        const Status status = with_handle(graphs_, graph, driver_.cuGraphExecDestroy);
-        graphs_.erase(graph);
-        return status;
-    }
-
-    Status query() override {
-        while (!working_streams_.empty()) {
-            if (const CUresult result = driver_.cuStreamQuery(working_streams_.back())) {
-                return status_of(result);
-            }
-            working_streams_.pop_back();
-        }
-        destroy_retired_streams();
-        marks_.note_idle();
-        return cudaSuccess;
-    }
-
-    std::uint64_t work_done() const override { return marks_.latest(); }
-
-    Status synchronize() override {
-        const CUresult result = driver_.cuCtxSynchronize();
-        if (result == CUDA_SUCCESS) {
-            working_streams_.clear();
-            marks_.note_idle();
-        }
-        return status_of(result);
-    }
-
     Status wipe() override {
         if (const Status status = synchronize()) {
             return status;
         }
         FirstFailure check;
-        for (const auto& [id, graph] : std::exchange(graphs_, {})) {
-            check(driver_.cuGraphExecDestroy(graph));
-        }
+        check(clear_streams());
         check(arrays_.clear());
         for (const auto& [address, size] : std::exchange(mappings_, {})) {
             check(driver_.cuMemUnmap(address, size));
-        }
-        for (const auto& [id, stream] : std::exchange(streams_, {{StreamId{}, nullptr}})) {
-            check(stream != nullptr ? driver_.cuStreamDestroy(stream) : CUDA_SUCCESS);
-        }
-        destroy_retired_streams();
-        for (const auto& [id, event] : std::exchange(events_, {})) {
-            check(driver_.cuEventDestroy(event));
         }
         check(modules_.clear());
         // Once a kernel has used the heap or printf, the driver refuses to change their sizes.
@@ -420,56 +270,20 @@ private:
         return driver_.cuStreamSynchronize(zeroing_stream_);
     }
 
-    bool is_recording(CUstream stream) const { return recording_ != nullptr && stream == recording_; }
-
-    template <class Work>
-    Status queue(StreamId stream, const Work& work) {
-        return with_handle(streams_, stream, [&](CUstream handle) {
-            if (!is_recording(handle) &&
-                std::ranges::find(working_streams_, handle) == working_streams_.end()) {
-                working_streams_.push_back(handle);
-            }
-            return work(handle);
-        });
-    }
-
-    template <class Work>
-    Status queue_marked(ProgressMarks::Kind kind, StreamId stream, const Work& work) {
-        return queue(stream, [&](CUstream on) {
-            if (!is_recording(on)) {
-                marks_.before(kind, on);
-            }
-            return work(on);
-        });
-    }
-
     /// There is a stack for every thread that the device can run at once.
     std::uint64_t stacks_of(std::uint64_t size) const {
         return size * driver_.attribute(device_, cudaDevAttrMultiProcessorCount) *
                driver_.attribute(device_, cudaDevAttrMaxThreadsPerMultiProcessor);
     }
 
-    void destroy_retired_streams() {
-        for (CUstream stream : std::exchange(retired_streams_, {})) {
-            driver_.cuStreamDestroy(stream);
-        }
-    }
-
     const Driver& driver_;
     CUdevice device_;
-    ProgressMarks marks_;
     Modules modules_;
     Arrays arrays_;
     std::size_t initial_stack_size_ = 0;
     bool is_asleep_ = false;
     CUstream zeroing_stream_ = nullptr;
     std::map<Address, std::uint64_t> mappings_;
-    std::unordered_map<StreamId, CUstream> streams_{{StreamId{}, nullptr}};
-    std::vector<CUstream> working_streams_; ///< given work, and not since seen idle
-    std::vector<CUstream> retired_streams_;
-    std::unordered_map<EventId, CUevent> events_;
-    std::unordered_map<GraphId, CUgraphExec> graphs_;
-    CUstream recording_ = nullptr;
     std::map<CUlimit, std::uint64_t> initial_limits_; ///< of those that the run has changed
 };
 

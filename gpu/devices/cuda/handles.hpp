@@ -17,6 +17,17 @@ Status with_handle(Table& table, typename Table::key_type id, const Use& use) {
     return found == table.end() ? cudaErrorInvalidResourceHandle : static_cast<Status>(use(found->second));
 }
 
+/// Makes a handle with `create`, unless `id` has one.
+template <class Table, class Create>
+Status add_handle(Table& table, typename Table::key_type id, unsigned flags, const Create& create) {
+    typename Table::mapped_type made = nullptr;
+    const Status status = table.contains(id) ? cudaErrorInvalidValue : status_of(create(&made, flags));
+    if (status == cudaSuccess) {
+        table[id] = made;
+    }
+    return status;
+}
+
 /// Keeps the first failure of a series of calls that must all be made.
 struct FirstFailure {
     Status status = cudaSuccess;
