@@ -15,7 +15,7 @@ PersonDataDialog::PersonDataDialog(LabLink& link, QWidget* parent)
         logins << text(person.login);
     }
     std::ranges::sort(logins, comes_before);
-    login_ = add_text_or_choice(tr("Login"), "login", logins, {});
+    login_ = add_text_or_choice(tr("Login"), "whose", logins, {});
     add_note(
         tr("The export holds their account, courses, runs, coursework and the audit log’s entries on them. "
            "For someone who has been removed, type the login."));

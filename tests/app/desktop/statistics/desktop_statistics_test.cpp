@@ -153,11 +153,11 @@ private slots:
         WindowDriver driver(lab_.admin_home());
         driver.click("go_usage");
         driver.click("person_data");
-        driver.type("login", "student2");
+        driver.type("whose", "student2");
         driver.save();
         QVERIFY(mentions(saved(driver, "student2.json"), "scan.cu"));
         driver.click("person_data");
-        driver.type("login", "student2");
+        driver.type("whose", "student2");
         driver.click("erase");
         driver.find("confirmation").findChild<QPushButton*>("save")->click();
         AWAIT(driver.words("runs_figure") == "2" && driver.visible("person_data_dialog") == nullptr);
