@@ -29,7 +29,7 @@ add_library(cudart SHARED
   api_copy.cpp api_device.cpp api_graph.cpp api_hooks.cpp api_kernel.cpp api_memory.cpp api_pool.cpp
   api_stream.cpp api_table.cpp api_texture.cpp api_unsupported.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/error_texts.def)
-target_link_libraries(cudart PRIVATE warproom_client)
+target_link_libraries(cudart PRIVATE warproom_client warproom_library_entry_points)
 target_include_directories(cudart PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_options(cudart PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map LINKER:-Bsymbolic LINKER:-z,nodelete)

@@ -1,5 +1,6 @@
 // The runtime functions that launch a kernel, or ask about one.
 
+#include "gpu/calls/libraries/entry_points.hpp"
 #include "gpu/client/session.hpp"
 
 #include <cuda_runtime_api.h>
@@ -148,6 +149,24 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes, cons
         }
         *shared_bytes = enough;
     });
+}
+
+cudaError_t __cudaWarproomWork(const char* function, cudaStream_t stream, warproom::ByteView arguments) {
+    return Session::call([&](Session& session) {
+        LibraryWork work{function, {arguments.begin(), arguments.end()}};
+        session.context().host_memory.admit(session, work.arguments, 1);
+        submit(session, stream, std::move(work));
+    });
+}
+
+cudaError_t __cudaWarproomSet(const char* function, warproom::ByteView arguments) {
+    return Session::call(
+        [&](Session& session) { session.send(calls::library_setting, function, arguments); });
+}
+
+cudaError_t __cudaWarproomAsk(const char* function, warproom::ByteView arguments, warproom::Bytes* answer) {
+    return Session::call(
+        [&](Session& session) { session.send(calls::library_question, answer, function, arguments); });
 }
 
 } // extern "C"

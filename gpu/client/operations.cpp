@@ -42,7 +42,11 @@ void perform(Session& session, const Operation& operation, StreamId stream) {
             session.run_code(launch.kernel->name, stream, launch.shape,
                              [&] { send_launch(session, launch, stream); });
         },
-        [](const LibraryWork&) {},
+        [&](const LibraryWork& work) {
+            session.run_code(work.function, stream, {}, [&] {
+                session.send(calls::library_work, work.function, stream, work.arguments);
+            });
+        },
         [&](const Copy& copy) { perform_copy(session, copy, stream); },
         [&](const Fill& fill) { perform_fill(session, fill, stream); },
         [&](const HostCall& call) { add_host_call(session, stream, call); },

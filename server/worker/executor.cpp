@@ -46,7 +46,11 @@ typename Parameter::Wire read_argument(wire::Reader& reader) {
 
 Executor::Executor(Workbench& bench, ProgramLink& link, std::uint64_t share_bytes)
     : bench_(bench), device_(bench.device), link_(link), timed_(device_),
-      transfers_(timed_, link, bench.staging), share_(device_, bench.facts.memory_bytes, share_bytes) {}
+      transfers_(timed_, link, bench.staging), share_(device_, bench.facts.memory_bytes, share_bytes) {
+    bench.libraries.begin_run(
+        [this](std::uint64_t size, const char* purpose) { return share_.take(size, purpose); },
+        [this](std::uint64_t size) { share_.give_back(size); });
+}
 
 template <std::uint32_t Number, Effect CallEffect, class... Parameters, class Owner, class Handler>
 void Executor::dispatch(Call<Number, CallEffect, Parameters...>, Handler Owner::* handler) {
@@ -55,7 +59,7 @@ void Executor::dispatch(Call<Number, CallEffect, Parameters...>, Handler Owner::
     if (!reader.at_end()) {
         throw wire::Reader::malformed();
     }
-    Owner& owner = std::get<Owner&>(std::tie(*this, device_, transfers_, share_));
+    Owner& owner = std::get<Owner&>(std::tie(*this, device_, transfers_, share_, bench_.libraries));
     const Status status = timed_.perform<CallEffect>(
         [&] { return std::apply([&](auto&... each) { return (owner.*handler)(each...); }, arguments); });
     note(status);

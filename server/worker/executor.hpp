@@ -1,6 +1,7 @@
 #pragma once
 
 #include "server/worker/captured_output.hpp"
+#include "server/worker/libraries/libraries.hpp"
 #include "server/worker/memory_share.hpp"
 #include "server/worker/transfers.hpp"
 
@@ -12,13 +13,15 @@ namespace warproom::gpu {
 
 /// What outlasts a run in a worker that is kept for the same person.
 struct Workbench {
-    explicit Workbench(Device& opened)
-        : device(opened), facts(opened.facts()), staging(opened.allocate_staging(Transfers::staging_size)) {}
+    explicit Workbench(Device& opened, bool is_cpu_device = false)
+        : device(opened), facts(opened.facts()), staging(opened.allocate_staging(Transfers::staging_size)),
+          libraries(opened, is_cpu_device) {}
 
     Device& device;
     DeviceFacts facts;
     std::span<std::byte> staging;
     std::map<ImageHash, Bytes> images;
+    Libraries libraries;
 };
 
 /// Carries out one run's calls, in order.

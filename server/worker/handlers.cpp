@@ -19,6 +19,9 @@ Status Executor::describe(Welcome& welcome) {
 Status Executor::reset() {
     note(device_.synchronize());
     transfers_.collect();
+    if (!fault_) {
+        bench_.libraries.wipe();
+    }
     const Status status = device_.wipe();
     transfers_.forget_events();
     deferred_ = cudaSuccess;

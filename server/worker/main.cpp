@@ -29,7 +29,7 @@ int run_worker(const std::string& device_key, bool is_confined) {
         control.send(WorkerNotice(Refusal{failure.what()}));
         return EXIT_FAILURE;
     }
-    gpu::serve_runs(*device, control);
+    gpu::serve_runs(*device, device_key == gpu::cpu_device_key, control);
     return EXIT_SUCCESS;
 }
 

@@ -3,6 +3,8 @@
 #include "server/worker/executor.hpp"
 #include "server/worker/watchdog.hpp"
 
+#include <poll.h>
+
 namespace warproom::gpu {
 namespace {
 
@@ -72,14 +74,23 @@ void trim_images(std::map<ImageHash, Bytes>& images) {
 
 } // namespace
 
-void serve_runs(Device& device, const Socket& control) {
-    Workbench bench(device);
+void serve_runs(Device& device, bool is_cpu_device, const Socket& control) {
+    Workbench bench(device, is_cpu_device);
     Channel::prepare(Channel::Side::worker);
     for (;;) {
-        control.send(WorkerNotice(WorkerReady{device.own_bytes(), device.awake_bytes()}));
+        const std::uint64_t library_bytes = bench.libraries.own_bytes();
+        control.send(WorkerNotice(
+            WorkerReady{device.own_bytes() + library_bytes, device.awake_bytes() + library_bytes}));
+        if (control.wait(POLLIN, Libraries::idle_before_preparing) == 0) {
+            bench.libraries.prepare();
+        }
         const Served served = serve_run(bench, control);
         control.send(WorkerNotice(RunEnded{served.report}));
-        if (!served.device_is_healthy || device.wipe() != cudaSuccess || !device.is_reusable()) {
+        if (!served.device_is_healthy) {
+            return;
+        }
+        bench.libraries.wipe();
+        if (device.wipe() != cudaSuccess || !device.is_reusable()) {
             return;
         }
         trim_images(bench.images);

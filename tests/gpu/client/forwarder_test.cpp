@@ -87,7 +87,10 @@ private slots:
     void exports_what_nvidias_runtime_does_and_no_more() {
         const std::set<std::string> expected = exported_symbols(NVIDIA_RUNTIME);
         QVERIFY(expected.size() > 300);
-        QVERIFY(exported_symbols(library_folder() / "libcudart.so") == expected);
+        std::set<std::string> ours = exported_symbols(library_folder() / "libcudart.so");
+        // These are for Warproom's own cuBLAS, cuRAND and cuFFT.
+        std::erase_if(ours, [](const std::string& symbol) { return symbol.starts_with("__cudaWarproom"); });
+        QVERIFY(ours == expected);
     }
 
     void names_an_unsupported_call_once_and_goes_on() {
