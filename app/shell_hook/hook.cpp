@@ -23,8 +23,9 @@ bool has_stand_in(int count, char** arguments) {
     const char* slash = std::strrchr(arguments[0], '/');
     const char* name = slash != nullptr ? slash + 1 : arguments[0];
     if (is_one_of(name, {"ld", "ld.bfd", "ld.gold", "ld.lld"})) {
-        return std::any_of(arguments, arguments + count,
-                           [](const char* word) { return std::strstr(word, "_static") != nullptr; });
+        return std::any_of(arguments, arguments + count, [](const char* word) {
+            return word[0] == '@' || std::strstr(word, "_static") != nullptr;
+        });
     }
     return is_one_of(name, {"nvcc", "nvidia-smi", "ncu", "nsys", "compute-sanitizer", "python", "python3"}) ||
            std::strncmp(name, "python3.", std::strlen("python3.")) == 0;

@@ -2,18 +2,19 @@
 
 #include "core/home/installation.hpp"
 #include "core/lab/naming.hpp"
+#include "server/node/inherited_folders.hpp"
 
 #include <fcntl.h>
 #include <termios.h>
 
 #include <csignal>
 #include <fstream>
-#include <sstream>
 
 namespace warproom::job {
 namespace {
 
 using namespace std::chrono_literals;
+using node::inherited_folders;
 
 constexpr auto keeper_patience = 25s;
 
@@ -47,20 +48,6 @@ Ends open_terminal() {
     modes.c_lflag = ICANON;
     ::tcsetattr(terminal.theirs.get(), TCSANOW, &modes);
     return terminal;
-}
-
-/// The node's own list, without what a Warproom shell around an embedded lab has put there.
-std::string inherited_folders(const char* variable) {
-    const char* value = std::getenv(variable);
-    std::istringstream folders(value != nullptr ? value : "");
-    std::string kept;
-    for (std::string folder; std::getline(folders, folder, ':');) {
-        if (folder.starts_with('/') && folder != library_folder() &&
-            folder.find("/warproom/shell") == std::string::npos) {
-            kept += folder + ":";
-        }
-    }
-    return kept;
 }
 
 std::vector<Variable> environment_for(const ServeJob& job, Way way) {

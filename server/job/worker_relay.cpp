@@ -84,6 +84,10 @@ void WorkerRelay::accept(const Socket& listener, bool is_at_port) {
 /// False if it had nothing whole to say.
 bool WorkerRelay::listen_to(Caller& caller) {
     try {
+        if (std::byte carrier{}; caller.owes_descriptor) {
+            caller.owes_descriptor = caller.socket.read_some({&carrier, 1}) == 0;
+            return !caller.owes_descriptor;
+        }
         const std::optional<Bytes> message = caller.reader.read(caller.socket);
         if (message) {
             answer(caller, *message);
@@ -108,16 +112,20 @@ void WorkerRelay::answer(Caller& caller, ByteView message) {
         if (const auto report = wire::decode<RunReport>(message); report.outcome == Outcome::lab_failure) {
             complaint_ = report.detail;
         }
-    } else if (const auto request = wire::decode<AdmissionRequest>(message);
-               request.built_for && request.built_for != device_.kind) {
-        const std::string other = device_.kind == DeviceKind::cpu ? "gpu" : "cpu";
-        caller.socket.send(AdmissionReply(Refusal{"The program was built for another kind of device. Run it "
-                                                  "with '--device " +
-                                                  other + "', or give its source to 'warproom run'."}),
-                           0ms);
     } else {
-        caller.socket.send(AdmissionReply(admission_), 0ms);
+        const auto request = wire::decode<AdmissionRequest>(message);
+        caller.owes_descriptor = request.has_trace;
+        caller.socket.send(reply_to(request), 0ms);
     }
+}
+
+AdmissionReply WorkerRelay::reply_to(const AdmissionRequest& request) const {
+    if (request.built_for.value_or(device_.kind) == device_.kind) {
+        return admission_;
+    }
+    return Refusal{std::string("The program was built for another kind of device. Run it with '--device ") +
+                   (device_.kind == DeviceKind::cpu ? "gpu" : "cpu") +
+                   "', or give its source to 'warproom run'."};
 }
 
 void WorkerRelay::pass_on(Caller& caller, bool is_lane) {

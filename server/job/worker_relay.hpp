@@ -36,11 +36,13 @@ private:
         bool is_at_port = false;
         node::MessageReader reader{Socket::largest_message};
         bool has_asked = false;
+        bool owes_descriptor = false; ///< of its trace, which nobody here reads
     };
 
     void accept(const Socket& listener, bool is_at_port);
     bool listen_to(Caller& caller);
     void answer(Caller& caller, ByteView message);
+    AdmissionReply reply_to(const AdmissionRequest& request) const;
     void pass_on(Caller& caller, bool is_lane);
 
     const Socket& node_;

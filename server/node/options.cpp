@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <charconv>
+#include <sstream>
 
 namespace warproom::node {
 namespace {
@@ -38,11 +39,19 @@ void parse_budget(const std::string& text, Options& options) {
     options.budget_share = percent / 100;
 }
 
-Path parse_folder(const std::string& text) {
-    if (std::error_code ignored; !std::filesystem::is_directory(text, ignored)) {
-        throw Failure(Cause::bad_input, "'" + text + "' is not a folder.");
+std::vector<Path> parse_folders(const std::string& text) {
+    std::vector<Path> folders;
+    std::istringstream list(text);
+    for (std::string folder; std::getline(list, folder, ':');) {
+        if (std::error_code ignored; !std::filesystem::is_directory(folder, ignored)) {
+            throw Failure(Cause::bad_input, "'" + folder + "' is not a folder.");
+        }
+        folders.push_back((std::filesystem::absolute(folder) / ".").lexically_normal().parent_path());
+        if (folders.back() == "/") {
+            throw Failure(Cause::bad_input, "Every student can read these folders, so name less than '/'.");
+        }
     }
-    return (std::filesystem::absolute(text) / ".").lexically_normal().parent_path();
+    return folders;
 }
 
 } // namespace
@@ -69,9 +78,8 @@ std::vector<Flag> Options::flags() {
           [this](Text text) { keep_seconds = parse_whole_number(text, 0, 7 * 24 * 3600); }},
          {"--warm-budget", "SIZE", "Each device's memory for warm and kept workers, as 25% (default) or 2GiB",
           [this](Text text) { parse_budget(text, *this); }},
-         {"--tools", "FOLDER",
-          "A further folder that jobs may read, such as a Python environment; repeatable",
-          [this](Text text) { tools.push_back(parse_folder(text)); }},
+         {"--tools", "FOLDER[:FOLDER...]", "Further folders that jobs may read, such as a Python environment",
+          [this](Text text) { tools = parse_folders(text); }},
          {"--unshared", "", "For one's own programs: no sandbox, and the loopback address alone",
           [this](Text) { is_shared = false; }}});
     return all;

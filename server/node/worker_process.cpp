@@ -1,6 +1,7 @@
 #include "server/node/worker_process.hpp"
 
 #include "core/lab/pool_rules.hpp"
+#include "server/node/inherited_folders.hpp"
 #include "server/node/sandbox.hpp"
 
 #include <fcntl.h>
@@ -101,10 +102,9 @@ WorkerProcess::WorkerProcess(const Path& program, const DeviceDescription& devic
                     .parent_death_signal = SIGKILL};
     // The worker opens NVIDIA's libraries by name.
     if (const std::optional<Path>& toolkit = toolkit_folder()) {
-        const char* others = std::getenv("LD_LIBRARY_PATH");
-        command.environment["LD_LIBRARY_PATH"] =
-            (others != nullptr && *others != '\0' ? std::string(others) + ":" : "") +
-            (*toolkit / "lib64").string() + ":" + (*toolkit / "lib").string();
+        command.environment["LD_LIBRARY_PATH"] = inherited_folders("LD_LIBRARY_PATH") +
+                                                 (*toolkit / "lib64").string() + ":" +
+                                                 (*toolkit / "lib").string();
     }
     if (confinement) {
         command = in_sandbox(std::move(command), device.kind, confinement->secrets);

@@ -27,6 +27,7 @@ Options:
   --exclusive                 Wait to have the device alone, for true timings
   --on-server                 Send this folder to the server, build and run there, bring back new files
   --time-limit SECONDS        End the program after this long, with status 124
+  --trace FILE                Save the run's timeline, for Perfetto or chrome://tracing
 
 FLAGS are nvcc's, such as -D, -I, -O, -l, -L, -std and -rdc. ARGS go to the program.
 Exits with the program's status, or 125 if it did not compile or the lab failed.)";
@@ -88,6 +89,8 @@ Request parse(Words words) {
             request.launch.exclusive = true;
         } else if (words.take_flag("--check")) {
             request.checked = true;
+        } else if (const auto file = words.take_option("--trace")) {
+            request.launch.trace_file = *file;
         } else if (words.take_flag("--on-server")) {
             request.on_server = true;
         } else if (auto script = words.take_option("-c")) {
@@ -177,6 +180,11 @@ bool is_python(const Path& file) {
 }
 
 ServerRun describe_for_server(HubLink& hub, const Request& request) {
+    if (request.launch.trace_file) {
+        throw WrongUsage(
+            "--trace shows the calls that this PC forwards, and this run would be on the server. "
+            "Leave it out, or use nsys in 'warproom shell'.");
+    }
     ServerRun what{.launch = request.launch, .checked = request.checked};
     Command& command = what.launch.command;
     if (request.script) {

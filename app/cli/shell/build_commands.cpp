@@ -1,9 +1,11 @@
 #include "app/cli/shell/build_commands.hpp"
 
 #include "app/cli/words.hpp"
+#include "core/home/files.hpp"
 
 #include <algorithm>
-#include <array>
+#include <cctype>
+#include <utility>
 
 namespace warproom::cli {
 namespace {
@@ -31,6 +33,31 @@ std::vector<int> architectures_in(const std::string& value) {
 std::optional<std::string> take_either(Words& words, const char* name, const char* long_name) {
     auto value = words.take_option(name);
     return value ? value : words.take_option(long_name);
+}
+
+/// As GNU's tools read a response file.
+Arguments split_quoted(const std::string& text) {
+    Arguments words;
+    bool is_in_word = false;
+    char quote = 0;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const char letter = text[at];
+        if (quote == 0 && std::isspace(static_cast<unsigned char>(letter)) != 0) {
+            is_in_word = false;
+            continue;
+        }
+        if (!std::exchange(is_in_word, true)) {
+            words.emplace_back();
+        }
+        if (letter == '\\' && at + 1 < text.size()) {
+            words.back() += text[++at];
+        } else if (quote == 0 ? letter == '"' || letter == '\'' : letter == quote) {
+            quote = quote == 0 ? letter : '\0';
+        } else {
+            words.back() += letter;
+        }
+    }
+    return words;
 }
 
 } // namespace
@@ -100,6 +127,17 @@ NvccCommand fit_architectures(const Arguments& words, const std::vector<int>& la
     }
     command.words.insert(command.words.begin(), kept.begin(), kept.end());
     return command;
+}
+
+Arguments open_response_files(const Arguments& words) {
+    Arguments opened;
+    for (const std::string& word : words) {
+        const std::string text = word.starts_with('@') ? read_file(word.substr(1)).value_or("") : "";
+        const Arguments inner =
+            text.find("_static") != std::string::npos ? split_quoted(text) : Arguments{word};
+        opened.insert(opened.end(), inner.begin(), inner.end());
+    }
+    return opened;
 }
 
 Arguments link_shared(Arguments words) {

@@ -18,6 +18,9 @@ struct NvccCommand {
 NvccCommand fit_architectures(const std::vector<std::string>& words, const std::vector<int>& lab,
                               const std::function<int()>& oldest_known);
 
+/// A linker's words, with those of each "@FILE" that names a static library in that one's place.
+std::vector<std::string> open_response_files(const std::vector<std::string>& words);
+
 /// For nvcc or a linker: with the shared forms of the libraries that are forwarded, in place of the static
 /// ones.
 std::vector<std::string> link_shared(std::vector<std::string> words);

@@ -125,11 +125,15 @@ int stand_in_for_tool(const std::string& tool, const Arguments& words) {
     }
     ServerRun what = on_gpu(tool, words);
     what.uses_folder = tool != "nvidia-smi";
-    if (tool == "ncu") {
+    const auto is_given = [&](std::string_view option) {
+        return std::ranges::any_of(words, [&](const std::string& word) {
+            return word.starts_with(option) && (word.size() == option.size() || word[option.size()] == '=');
+        });
+    };
+    if (tool == "ncu" && !words.empty() && !is_given("--import") && !is_given("-i")) {
         // A GPU has one set of counters, and its clocks are not one student's to change.
         what.launch.exclusive = true;
-        if (std::ranges::none_of(
-                words, [](const std::string& word) { return word.starts_with("--clock-control"); })) {
+        if (!is_given("--clock-control")) {
             what.launch.command.arguments.insert(what.launch.command.arguments.begin(),
                                                  "--clock-control=none");
         }
@@ -149,7 +153,7 @@ int stand_in(const Arguments& arguments) {
         become_nvcc(std::move(call));
     }
     if (name.starts_with("ld")) {
-        call.words = link_shared(std::move(call.words));
+        call.words = link_shared(open_response_files(call.words));
         become(std::move(call));
     }
     return name.starts_with("python") ? stand_in_for_python(std::move(call))

@@ -196,7 +196,8 @@ private slots:
         write_file(work() / "project/probe.cu", read_file(PROBE_SOURCE).value());
         write_file(work() / "project/CMakeLists.txt",
                    "cmake_minimum_required(VERSION 3.18)\nset(CMAKE_CUDA_ARCHITECTURES 52)\n"
-                   "project(old CUDA)\nadd_executable(probe probe.cu)\n");
+                   "project(old CUDA)\nadd_executable(probe probe.cu)\n"
+                   "set_target_properties(probe PROPERTIES CUDA_RUNTIME_LIBRARY Static)\n");
         const Captured result = warproom(
             {"shell", "-c", "cd project && cmake -B build >&2 && cmake --build build >&2 && build/probe"});
         EXPECT_EXIT(result, 0, "");

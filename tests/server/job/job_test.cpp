@@ -101,9 +101,9 @@ private slots:
     }
 
     void gives_each_program_of_a_step_a_worker_in_turn() {
-        const StepResult result = job_->run(script("for n in 1 2 3; do .built/program & done; wait"));
-        QCOMPARE(QString::fromStdString(result.output), QString("cudaSuccess 42\n").repeated(3));
-        QCOMPARE(result.report.bytes_out, 12U);
+        const StepResult result = job_->run(script("for n in $(seq 20); do .built/program & done; wait"));
+        QCOMPARE(QString::fromStdString(result.output), QString("cudaSuccess 42\n").repeated(20));
+        QCOMPARE(result.report.bytes_out, 80U);
     }
 
     void tells_how_a_program_ended() {
