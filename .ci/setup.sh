@@ -8,7 +8,7 @@ build_packages=(
     ca-certificates ccache cmake g++ make ninja-build
     bubblewrap clang-19 libseccomp-dev llvm-19-dev
     libboost1.81-dev libboost-context1.81-dev libboost-json1.81-dev
-    libcli11-dev libsodium-dev libspdlog-dev libsqlite3-dev libssl-dev libtomlplusplus-dev libxxhash-dev
+    libcli11-dev liblz4-dev libsodium-dev libspdlog-dev libsqlite3-dev libssl-dev libtomlplusplus-dev libxxhash-dev
     libopenblas0-pthread librandom123-dev libutf8proc-dev tzdata
     qt6-base-dev qt6-charts-dev qt6-svg-dev qt6-qpa-plugins libgl-dev libqt6opengl6-dev libqt6svg6
     fonts-dejavu-core fonts-inter

@@ -7,7 +7,8 @@
 
 namespace warproom {
 
-/// A run's encrypted byte stream: TLS 1.3, authenticated both ways by the run's pre-shared key.
+/// A run's encrypted byte stream: TLS 1.3, authenticated both ways by the run's pre-shared key. Large writes
+/// are compressed when that is quicker than sending them whole.
 /// After the handshake nothing here waits; each side decides for itself how to wait on `socket()`.
 /// For one thread at a time. Failures are thrown as Failure (unreachable).
 class Channel {
@@ -24,6 +25,7 @@ public:
 
     /// Keeps the bytes for `send_some`.
     void queue(ByteView data);
+    /// Counted before compression, until all has been sent.
     std::size_t backlog() const;
     /// Hands the socket as much of the backlog as it takes; true once none is left.
     bool send_some();

@@ -1,5 +1,7 @@
 #include "core/protocol/data_path.hpp"
 #include "gpu/transport/lane.hpp"
+#include "gpu/transport/packer.hpp"
+#include "gpu/transport/tls_stream.hpp"
 #include "tests/support/refusal/refusal.hpp"
 
 #include <QTest>
@@ -34,6 +36,18 @@ Bytes random_bytes(std::size_t size) {
     return bytes;
 }
 
+/// The packer times a sample, and a busy machine can spoil one.
+bool eventually_packs(Packer& packer, const Bytes& piece) {
+    for (int tries = 0; tries < 1000; ++tries) {
+        if (const ByteView packed = packer.pack(piece); !packed.empty()) {
+            Bytes unpacked(piece.size(), std::byte{1});
+            Packer::unpack(packed, unpacked);
+            return packed.size() < piece.size() / 100 && unpacked == piece;
+        }
+    }
+    return false;
+}
+
 } // namespace
 
 class ChannelTest : public QObject {
@@ -43,10 +57,13 @@ private slots:
     void carries_bytes_however_they_are_cut() {
         Ends ends;
         std::mt19937 random(2);
-        const Bytes sent = random_bytes(3'000'000);
+        Bytes sent = random_bytes(9'000'000);
+        for (std::size_t start = 0; start < sent.size(); start += 1'000'000) {
+            std::fill_n(&sent[start], 600'000, std::byte{7}); // these stretches are compressed
+        }
         Bytes received(sent.size());
         const auto piece = [&](std::size_t left) {
-            const std::size_t most = std::size_t{2} << (random() % 17);
+            const std::size_t most = std::size_t{2} << (random() % 19);
             return std::min<std::size_t>(left, 1 + random() % most);
         };
         ByteView unsent = sent;
@@ -60,6 +77,47 @@ private slots:
             missing = missing.subspan(ends.worker->receive_some(missing.first(piece(missing.size()))));
         }
         QVERIFY(received == sent);
+    }
+
+    void compresses_only_when_that_is_quicker_than_the_link() {
+        constexpr std::size_t piece = Packer::largest_piece;
+        const Packer::Seconds compressing(piece / 500e6);
+        Packer packer;
+        const auto send_at = [&packer](double bytes_per_second) {
+            for (int count = 0; count < 100; ++count) {
+                packer.note_sent(piece, Packer::Seconds(piece / bytes_per_second));
+            }
+        };
+        QVERIFY(!packer.pays(piece, piece / 2, compressing));
+        send_at(125e6);
+        QVERIFY(packer.pays(piece, piece / 2, compressing));
+        QVERIFY(!packer.pays(piece, piece - piece / 8, compressing));
+        QVERIFY(packer.pack(random_bytes(piece)).empty());
+        const Bytes zeros(piece);
+        QVERIFY(eventually_packs(packer, zeros));
+        send_at(1.25e9);
+        QVERIFY(!packer.pays(piece, piece / 2, compressing));
+    }
+
+    void refuses_a_piece_that_is_not_what_it_says_data() {
+        QTest::addColumn<std::vector<std::uint32_t>>("words");
+        QTest::newRow("empty") << std::vector<std::uint32_t>{0, 0};
+        QTest::newRow("too large") << std::vector<std::uint32_t>{1U << 30U, 4, 0};
+        QTest::newRow("larger when packed") << std::vector<std::uint32_t>{4, 8, 0, 0};
+        QTest::newRow("not LZ4") << std::vector<std::uint32_t>{100, 4, 0xFFFF'FFFF};
+    }
+    void refuses_a_piece_that_is_not_what_it_says() {
+        QFETCH(std::vector<std::uint32_t>, words);
+        auto sockets = Socket::make_pair();
+        auto accepting = std::async(std::launch::async, [&] {
+            return std::make_unique<Channel>(Side::worker, std::move(sockets.first), key, 30s);
+        });
+        TlsStream sender(Side::program, std::move(sockets.second), key, 30s);
+        const auto receiver = accepting.get();
+        sender.queue(std::as_bytes(std::span(words)));
+        QVERIFY(sender.send_some());
+        Bytes bytes(200);
+        VERIFY_REFUSED(protocol, "malformed", receiver->receive_some(bytes));
     }
 
     void shows_nothing_in_clear() {
