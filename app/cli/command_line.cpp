@@ -311,6 +311,10 @@ void add_commands(CLI::App& app, Arguments& given) {
     app.add_subcommand("shell", "Open a shell in which nvcc, make, cmake and ./a.out use the lab");
     app.add_subcommand("exercise", "Get exercises, check your work, and write exercises");
     app.add_subcommand("desktop", "Open the application");
+    app.add_subcommand("marks", "See, change and export the marks of exercises");
+    app.add_subcommand("stats", "Show how the lab is used, and export or erase a person's data");
+    app.add_subcommand("overhead", "Measure what forwarding costs, from any lab PC");
+    app.add_subcommand("plan", "Work out how many GPUs a class needs");
     app.add_subcommand("psystem", "Simulate a P system with active membranes");
 
     add_sign_in_commands(app, given);
