@@ -9,11 +9,11 @@ warproom_program(warproom
   PRIVATE warproom_formats warproom_job_client warproom_lab_access warproom_shell_variables warproom_terminal
           CLI11::CLI11 Threads::Threads)
 if(WARPROOM_WITH_CUDA)
+  add_dependencies(warproom warproom-shell)
   set_source_files_properties(compile/compile.cpp PROPERTIES
     COMPILE_DEFINITIONS WARPROOM_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")
 endif()
 
-add_dependencies(warproom warproom-shell)
 configure_file(shell/bashrc ${WARPROOM_SHARE_DIR}/shell/bashrc COPYONLY)
 foreach(tool compute-sanitizer ncu nsys nvidia-smi)
   configure_file(shell/tool ${WARPROOM_SHARE_DIR}/shell/bin/${tool} COPYONLY)

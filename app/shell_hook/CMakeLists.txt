@@ -1,5 +1,9 @@
 warproom_library(shell_variables)
 
+if(NOT WARPROOM_WITH_CUDA)
+  return()
+endif()
+
 add_library(warproom-shell MODULE hook.cpp)
 target_link_libraries(warproom-shell PRIVATE warproom_shell_variables)
 # It is loaded into every program of a shell, and so must bring no sanitizer with it.

@@ -92,7 +92,9 @@ BuiltProgram inspect_built_program(const Path& file) {
     const auto other = find_needed({"libcusparse", "libcusolver", "libcudnn", "libnpp", "libnvrtc"});
     BuiltProgram built{.links_runtime = runtime != needed.end(),
                        .has_rpath = !elf.dynamic(DT_RPATH).empty() && elf.dynamic(DT_RUNPATH).empty()};
-    if (!built.links_runtime && elf.has_section(".nvFatBinSegment")) {
+    const bool has_kernels = elf.has_section(".nvFatBinSegment");
+    built.is_for_cpu_device = has_kernels && !elf.has_section(".nv_fatbin"); // where nvcc puts its images
+    if (!built.links_runtime && has_kernels) {
         built.obstacle = "has the CUDA runtime linked statically, so its calls cannot be forwarded.";
     } else if (built.links_runtime && *runtime != forwarded_runtime) {
         built.obstacle = "was built with another CUDA version: it needs " + *runtime +

@@ -9,6 +9,7 @@ inline constexpr std::string_view forwarded_runtime = "libcudart.so.13";
 struct BuiltProgram {
     bool links_runtime = false;
     bool has_rpath = false;
+    bool is_for_cpu_device = false;
     std::optional<std::string> obstacle; ///< why its CUDA calls cannot be forwarded, to follow its name
     std::optional<std::string> unforwarded_library;
 };

@@ -206,8 +206,11 @@ ServerRun describe_for_server(HubLink& hub, const Request& request) {
         return what;
     }
     command.program = "." / file;
-    if (inspect_built_program(file).obstacle &&
-        hub.call(api::GetBuildTarget{.device = request.launch.device}).kind == DeviceKind::cpu) {
+    const BuiltProgram built = inspect_built_program(file);
+    if (built.is_for_cpu_device && request.launch.device == DevicePreference::automatic) {
+        what.launch.device = DevicePreference::cpu;
+    } else if (built.obstacle &&
+               hub.call(api::GetBuildTarget{.device = request.launch.device}).kind == DeviceKind::cpu) {
         say(file.string() +
             " was built for a GPU, and this run gets the CPU device, so its CUDA calls will fail. "
             "Give its source to 'warproom run'.");

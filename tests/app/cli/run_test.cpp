@@ -185,6 +185,7 @@ private slots:
         QCOMPARE(last_run()["program"], "probe");
 
         EXPECT_EXIT(warproom({"run", "probe", "--", "exit", "5"}), 5, "CPU device");
+        QCOMPARE(warproom({"run", "--on-server", "probe"}).output, "cudaSuccess 42\n");
         EXPECT_EXIT(warproom({"shell"}, "./probe exit 6\n"), 6, "");
         QCOMPARE(last_run()["exit_code"], 6);
     }

@@ -72,7 +72,9 @@ private slots:
             QSKIP("There is no GPU.");
         }
         lab_.emplace();
-        node_ = &lab_->add_node("server", {"--device", is_on_gpu() ? "gpu" : "cpu"});
+        // As when Warproom is installed in /usr, its own folder is among those that a job can read.
+        const Path prefix = library_folder().parent_path().parent_path();
+        node_ = &lab_->add_node("server", {"--device", is_on_gpu() ? "gpu" : "cpu", "--tools", prefix});
         lab_->assign(lab_->admin_person(), is_on_gpu() ? "server/gpu0" : "server/cpu");
         job_.emplace(admit("probe"));
         job_->send({{"probe.cu", read_file(PROBE_SOURCE).value()}, {"data/given.txt", "given\n"}});
