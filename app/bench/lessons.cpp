@@ -52,7 +52,7 @@ bool is_right(const Program& program, const Captured& run) {
 class Experiment {
 public:
     explicit Experiment(const Options& options)
-        : options_(options), room_(std::max(std::ranges::max(options.students), options.repeats)),
+        : options_(options), room_(std::ranges::max(options.students) + options.repeats),
           setting_{room_.device().description.name, room_.has_gpu()} {}
 
     const Setting& setting() const { return setting_; }
@@ -73,8 +73,7 @@ public:
         }
         if (wants(Part::overload) && !timed_tests_.empty()) {
             time_directly(timed_tests_);
-            const auto demands = time_forwarded(timed_tests_, Arrangement::loopback);
-            give_lesson({.is_overloaded = true}, timed_tests_, demands, std::ranges::max(options_.students));
+            give_lesson({.is_overloaded = true}, timed_tests_, std::ranges::max(options_.students));
         }
         if (wants(Part::server) && room_.has_gpu()) {
             teach(Arrangement::server);
@@ -128,7 +127,8 @@ private:
     }
 
     static double time_alone(Program& program, const Command& command) {
-        std::this_thread::sleep_for(50ms); // for the run before to be cleaned up
+        std::this_thread::sleep_for(
+            200ms); // for the machine to come to rest, as it does between a class's runs
         const auto start = Clock::now();
         const Captured run = run_and_capture(command);
         const double seconds = seconds_since(start);
@@ -154,31 +154,23 @@ private:
         }
     }
 
-    /// Each repeat is another person's, so that, as in a lesson, no worker has seen the program before.
-    std::vector<planning::Demand> time_forwarded(std::vector<Program>& programs, Arrangement arrangement) {
-        cli::say("timing each program alone, forwarded");
-        start_node({"--warm", std::to_string(room_.has_gpu() ? options_.repeats : 1)}, arrangement,
-                   room_.has_gpu() ? options_.repeats : 1);
-        std::vector<planning::Demand> demands;
-        for (Program& program : programs) {
-            std::vector<double> whole_s;
-            std::vector<double> gpu_s;
-            double bytes = 0;
-            for (std::size_t person = 0; person < static_cast<std::size_t>(options_.repeats); ++person) {
-                whole_s.push_back(
-                    time_alone(program, room_.forwarded(person, program.file, program.arguments)));
-                const RunReport report = last_runs(1).at(0).report.value();
-                gpu_s.push_back(report.gpu_s.value_or(0));
-                bytes = static_cast<double>(report.bytes_in.value_or(0) + report.bytes_out.value_or(0));
-            }
-            demands.push_back(
-                {program.compile_s, program.local_s, *median(whole_s), *median(gpu_s),
-                 arrangement == Arrangement::link ? bytes / setting_.link->bytes_per_second : 0});
-            if (demands.size() == 1 && room_.has_gpu()) { // the node replaces the workers that were taken
-                pause_for(0.5 + 0.25 * options_.repeats);
-            }
+    /// Each repeat is that of another person from outside the class. So, as in a lesson, no worker has seen
+    /// the program before, and the class finds none kept for it.
+    planning::Demand time_forwarded(Program& program, Arrangement arrangement) {
+        std::vector<double> whole_s;
+        std::vector<double> gpu_s;
+        double bytes = 0;
+        const std::size_t people = room_.logins().size();
+        for (auto person = people - static_cast<std::size_t>(options_.repeats); person < people; ++person) {
+            const double seconds =
+                time_alone(program, room_.forwarded(person, program.file, program.arguments));
+            const RunReport report = last_runs(1).at(0).report.value();
+            whole_s.push_back(seconds - report.queue_s.value_or(0));
+            gpu_s.push_back(report.gpu_s.value_or(0));
+            bytes = static_cast<double>(report.bytes_in.value_or(0) + report.bytes_out.value_or(0));
         }
-        return demands;
+        return {program.compile_s, program.local_s, *median(whole_s), *median(gpu_s),
+                arrangement == Arrangement::link ? bytes / setting_.link->bytes_per_second : 0};
     }
 
     std::vector<Run> last_runs(std::size_t count) {
@@ -199,38 +191,36 @@ private:
     }
 
     void teach(Arrangement arrangement) {
-        std::vector<planning::Demand> demands;
-        if (arrangement == Arrangement::server) {
-            for (const Program& program : course_) {
-                demands.push_back({program.compile_s, program.local_s});
-            }
-        } else {
-            demands = time_forwarded(course_, arrangement);
-        }
         for (const int students : options_.students) {
-            give_lesson({.arrangement = arrangement}, course_, demands, students);
+            give_lesson({.arrangement = arrangement}, course_, students);
         }
     }
 
-    void give_lesson(Lesson lesson, const std::vector<Program>& programs,
-                     const std::vector<planning::Demand>& demands, int students) {
-        lesson.script = planning::make_script(demands, students, demands.size(),
-                                              lesson.is_overloaded ? 0 : options_.think_s, options_.seed);
-        std::ranges::transform(programs, std::back_inserter(lesson.exercises), &Program::id);
+    void give_lesson(Lesson lesson, std::vector<Program>& programs, int students) {
         const bool is_forwarded = lesson.arrangement != Arrangement::server;
-        if (is_forwarded && room_.has_gpu()) {
-            lesson.forecast = planning::replay(lesson.script,
-                                               {.memory_bytes = room_.device().description.memory_bytes,
-                                                .budget_bytes = options_.budget_bytes},
-                                               1);
-        }
+        const bool forwards_to_gpu = is_forwarded && room_.has_gpu();
         std::vector<std::string> flags;
         if (!is_forwarded) {
             flags = {"--warm", "1"};
         } else if (options_.budget_bytes) {
             flags = {"--warm-budget", format_memory(*options_.budget_bytes)};
         }
-        start_node(flags, lesson.arrangement, is_forwarded && room_.has_gpu() ? students + 2 : 1);
+        start_node(flags, lesson.arrangement, forwards_to_gpu ? students + options_.repeats + 2 : 1);
+
+        // On this node and just before the lesson, as a machine's speed drifts by more than the class costs.
+        std::vector<planning::Demand> demands;
+        for (Program& program : programs) {
+            demands.push_back(is_forwarded ? time_forwarded(program, lesson.arrangement)
+                                           : planning::Demand{program.compile_s, program.local_s});
+            lesson.exercises.push_back(program.id);
+        }
+        lesson.script = planning::make_script(demands, students, demands.size(),
+                                              lesson.is_overloaded ? 0 : options_.think_s, options_.seed);
+        if (forwards_to_gpu) {
+            const planning::Server server{.memory_bytes = room_.device().description.memory_bytes,
+                                          .budget_bytes = options_.budget_bytes};
+            lesson.forecast = planning::replay(lesson.script, server, 1);
+        }
 
         cli::say("lesson " + lesson.name());
         const std::size_t runs = play(lesson, programs);

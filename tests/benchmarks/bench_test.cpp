@@ -1,5 +1,6 @@
 // That the benchmarks run and judge fairly. What they measure is not asserted on.
 
+#include "app/bench/loopback_link.hpp"
 #include "app/bench/same_results.hpp"
 #include "core/home/installation.hpp"
 #include "tests/support/test_lab.hpp"
@@ -9,7 +10,11 @@
 #include <QJsonObject>
 #include <QTest>
 
+#include <future>
+#include <random>
+
 using namespace warproom;
+using namespace std::chrono_literals;
 using bench::find_difference;
 
 class BenchTest : public QObject {
@@ -40,9 +45,40 @@ private slots:
         QVERIFY(find_difference(local, ""));
     }
 
+    // A busy machine can only make these slower.
+    void a_relay_delays_and_its_clients_share_its_rate() {
+        bench::Relay relay({.bits_per_s = 8e6, .round_trip_s = 0.04});
+        const bench::Listener listener = bench::listen_on("127.0.0.1", 0);
+        relay.forward(listener.port);
+        const auto start = std::chrono::steady_clock::now();
+        std::vector<std::future<bool>> arrivals;
+        for (unsigned seed = 1; seed <= 3; ++seed) {
+            Socket client = Socket::connect_tcp(bench::Relay::address, listener.port, 30s);
+            arrivals.push_back(std::async(
+                [seed, client = std::move(client), server = listener.socket.accept(30s).value()]() mutable {
+                    Bytes sent(50'000);
+                    std::ranges::generate(sent, [random = std::mt19937(seed)]() mutable {
+                        return static_cast<std::byte>(random());
+                    });
+                    client.write_all(sent, 30s);
+                    client = {}; // what is on its way must still arrive
+                    Bytes received(sent.size());
+                    server.read_all(received, 30s);
+                    return received == sent;
+                }));
+        }
+        for (std::future<bool>& arrival : arrivals) {
+            QVERIFY(arrival.get());
+        }
+        // 150 kB at 1 MB/s, after a round trip to connect and half of one to arrive.
+        QVERIFY(std::chrono::steady_clock::now() - start >= 210ms);
+    }
+
     void times_programs_and_invents_no_local_figure() {
-        const QJsonObject result =
-            bench_json({"programs", shared_data_folder() / "examples" / "vector-add.cu", "-O2"});
+        const QJsonObject result = bench_json(
+            {"programs", "--link", "10Gb/s", shared_data_folder() / "examples" / "vector-add.cu", "-O2"});
+        QCOMPARE(result["link"]["set_bits_per_s"], 1e10);
+        QVERIFY(result["link"]["round_trip_s"].toDouble() > 0);
         const QJsonValue program = result["programs"][0];
         QVERIFY(program["forwarded_s"].toDouble() > 0);
         QCOMPARE(program["bytes"].toInt(), 12'000'000);
@@ -72,6 +108,9 @@ private slots:
         for (const std::vector<std::string>& arguments : {std::vector<std::string>{"bench"},
                                                           {"bench", "programs"},
                                                           {"bench", "programs", "missing.cu"},
+                                                          {"bench", "programs", "--course", "missing"},
+                                                          {"bench", "forwarding", "--link", "1GB/s"},
+                                                          {"bench", "classroom", "--only", "link,"},
                                                           {"bench", "forwarding", "--repeats", "x"}}) {
             const Captured run = TestLab::warproom(lab_->admin_home(), arguments);
             QCOMPARE(run.status.code, 2);

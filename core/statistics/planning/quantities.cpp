@@ -75,7 +75,9 @@ double parse_rate(const std::string& what, const std::string& text) {
 
 double parse_price(const std::string& what, const std::string& text) {
     const auto [value, unit] = split(text);
-    if (!(value >= 0 && value <= 1e12) || !unit.empty()) {
+    // In much of the world, 1.299 is over a thousand.
+    const bool has_three_decimals = text.size() > 4 && text[text.size() - 4] == '.';
+    if (!(value >= 0 && value <= 1e12) || !unit.empty() || has_three_decimals) {
         throw refusal(what, "a plain number such as 1299.99, with no currency or thousands separator", text);
     }
     return value;

@@ -12,7 +12,7 @@ namespace warproom::planning {
 /// A GPU server, with one GPU and a link of its own. The defaults were measured on an 80 GB H100.
 struct Server {
     int runs_at_once = PoolRules().runs_at_once;
-    std::uint64_t memory_bytes = std::uint64_t{80'000} << 20;
+    std::uint64_t memory_bytes = std::uint64_t{80} << 30;
     std::optional<std::uint64_t> budget_bytes; ///< for idle workers; empty for the node's default
     std::uint64_t worker_bytes = std::uint64_t{262} << 20;
     double worker_start_s = 0.185; ///< the driver starts one at a time

@@ -119,6 +119,7 @@ Script make_script(std::span<const Demand> programs, int students, std::size_t r
 
 Script make_script(const ClassModel& model, const Overheads& overheads) {
     check_size(model.students);
+    require(model.lesson_s >= 1, "A lesson must last at least a second.");
     const double own_s = model.host_s + model.gpu_s;
     const double link_s = link_seconds(model.copied_bytes, overheads);
     const Demand demand{.compile_s = model.compile_s,

@@ -1,0 +1,2 @@
+warproom_test(plan_command PRIVATE warproom_test_support)
+add_dependencies(plan_command_test warproom warproom-plan)

@@ -1,0 +1,1 @@
+warproom_test(planning PRIVATE warproom_statistics warproom_test_refusal)
