@@ -76,14 +76,12 @@ private:
         }
     }
 
-    /// From 08:00 to 20:00 UTC. The last PC is badly cabled.
+    /// For twelve hours of each day. The last PC is badly cabled.
     void add_runs(int count) {
         for (int index = 0; index < count; ++index) {
             const double lab_s =
-                (end_ - start_ - day_s) / 2 * (index + std::generate_canonical<double, 32>(random_)) / count;
-            const double day = std::floor(lab_s / (day_s / 2));
-            const Timestamp started =
-                (std::floor(start_ / day_s) + day) * day_s + 8 * hour_s + std::fmod(lab_s, day_s / 2);
+                (end_ - start_) / 2 * (index + std::generate_canonical<double, 32>(random_)) / count;
+            const Timestamp started = start_ + lab_s + std::ceil(lab_s / (day_s / 2)) * day_s / 2;
             const std::size_t student = random_() % student_count;
             const MachineId pc = pcs_[student % pc_count];
             NewRun run{.person = students_[student],

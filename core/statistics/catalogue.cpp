@@ -35,8 +35,8 @@ constexpr std::array<Entry, statistic_count> entries{{
      "The median share of a run spent waiting on Warproom and the network. It is an estimate from inside "
      "each run, not a comparison with a local GPU."},
     {"Forwarding share by PC (estimate)", bars, share, "PC",
-     "The same estimate by PC. One is marked if its runs spend at least twice as long on forwarding as is "
-     "usual for their exercise: check its cable."},
+     "An estimate from inside each run, as a median. A PC stands out if most of its runs spend twice as "
+     "long on forwarding as is usual for their exercise: check its cable."},
 }};
 
 } // namespace

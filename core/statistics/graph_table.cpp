@@ -73,10 +73,11 @@ std::string format_figure(double value, GraphUnit unit) {
     case GraphUnit::share:
         return short_number(value * 100) + "%";
     case GraphUnit::seconds:
-        return size > 0 && size < 0.9995 ? short_number(value * 1000) + " ms"
-               : size < 60               ? short_number(value) + " s"
-               : size < 3600             ? short_number(value / 60) + " min"
-                                         : short_number(value / 3600) + " h";
+        return size > 0 && size < 0.9995e-3 ? short_number(value * 1e6) + " µs"
+               : size > 0 && size < 0.9995  ? short_number(value * 1000) + " ms"
+               : size < 60                  ? short_number(value) + " s"
+               : size < 3600                ? short_number(value / 60) + " min"
+                                            : short_number(value / 3600) + " h";
     case GraphUnit::bytes:
         return size < 0x1p30 ? short_number(value / 0x1p20) + " MiB" : short_number(value / 0x1p30) + " GiB";
     default:

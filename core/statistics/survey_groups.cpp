@@ -7,7 +7,7 @@
 namespace warproom {
 namespace {
 
-constexpr std::size_t least_runs_to_judge = 5;
+constexpr std::size_t least_runs_to_judge = 10;
 constexpr double slow_factor = 2;
 
 float forwarding_share(const RunFact& fact) {
@@ -203,7 +203,7 @@ std::vector<std::string> Survey::slow_pcs() const {
     std::vector<std::string> slow;
     for (const Directory::Entry& machine : sources_.directory.machines) {
         const Tally& tally = tallies[machine.id];
-        if (tally.runs >= least_runs_to_judge && 2 * tally.slow > tally.runs) {
+        if (tally.runs >= least_runs_to_judge && 3 * tally.slow >= 2 * tally.runs) {
             slow.push_back(machine.name);
         }
     }

@@ -27,8 +27,7 @@ double unit_size(GraphUnit unit, double step) {
     return unit != GraphUnit::seconds || step <= 30 ? 1 : step <= 1800 ? 60 : 3600;
 }
 
-} // namespace
-
+/// The least of 1, 2 or 5 times a power of ten that reaches `least`.
 double round_step(double least) {
     const double power = std::pow(10, std::floor(std::log10(least)));
     for (const double factor : {1.0, 2.0, 5.0}) {
@@ -38,6 +37,8 @@ double round_step(double least) {
     }
     return 10 * power;
 }
+
+} // namespace
 
 QString GraphLabels::figure(std::optional<double> value, GraphUnit unit) {
     if (value && unit == GraphUnit::count) {
@@ -94,8 +95,8 @@ std::vector<GraphLabels::Tick> GraphLabels::value_ticks(const Graph& graph, int 
     const double size = unit_size(graph.unit, least);
     const double step = is_load && most >= 4 ? 0.25 : round_step(least / size) * size;
     std::vector<Tick> ticks;
-    for (auto tick = static_cast<int>(std::floor(low / step)); ticks.empty() || ticks.back().at < high;
-         ++tick) {
+    for (auto tick = static_cast<int>(std::floor(low / step));
+         ticks.empty() || ticks.back().at < high - step * 1e-6; ++tick) {
         ticks.push_back({tick * step, tick == 0 ? QString("0") : figure(tick * step, graph.unit)});
     }
     return ticks;
@@ -135,6 +136,9 @@ QString GraphLabels::reading(const Graph& graph, int place, int series) {
     const bool needs_title = graph.form == GraphForm::lines && graph.edges.empty();
     QStringList lines{needs_title ? tr("%1: %2").arg(text(graph.place_title), text(graph.places.at(place)))
                                   : GraphLabels::place(graph, place)};
+    if (!graph.details.empty()) {
+        lines = {text(graph.details.at(place))};
+    }
     for (const Series& one : graph.series) {
         lines << tr("%1: %2").arg(text(one.name), value_of(one));
     }

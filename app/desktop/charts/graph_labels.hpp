@@ -6,9 +6,6 @@
 
 namespace warproom::desktop {
 
-/// The least of 1, 2 or 5 times a power of ten that reaches `least`.
-double round_step(double least);
-
 /// The words on a graph's axes, and in its readings. Times are those of the lab's clock.
 class GraphLabels {
     Q_DECLARE_TR_FUNCTIONS(GraphLabels)

@@ -29,9 +29,8 @@ GraphPicture::GraphPicture(const Graph& graph, const Colours& colours, const QRe
         lay_out_bars(bottom, first_row);
         return;
     }
-    const bool has_wordy_places = graph.form == GraphForm::columns && graph.edges.empty();
     plot_.setCoords(area.left(), area.top() + (graph.form == GraphForm::heat_map ? 0 : 8), area.right() - 2,
-                    bottom - (has_wordy_places ? 36 : 22));
+                    bottom - (has_two_line_places() ? 36 : 22));
     double widest = 0;
     if (graph.form == GraphForm::heat_map) {
         for (const Series& row : graph.series) {
@@ -81,6 +80,11 @@ void GraphPicture::lay_out_bars(double bottom, int first_row) {
     plot_.setCoords(area_.left() + std::min(widest + 12, 0.4 * area_.width()), top,
                     area_.right() - for_figures, std::min(bottom, top + rows_ * (row_height + 8)));
     ticks_ = GraphLabels::value_ticks(graph_, 50);
+}
+
+bool GraphPicture::has_two_line_places() const {
+    const auto has_space = [](const std::string& place) { return place.find(' ') != std::string::npos; };
+    return graph_.form == GraphForm::columns && std::ranges::any_of(graph_.places, has_space);
 }
 
 bool GraphPicture::stands_out(int place) const {

@@ -31,6 +31,13 @@ void mark_gap(QPainter& painter, const QPointF& centre, const QColor& colour) {
 } // namespace
 
 QPen GraphPicture::pen_of(int series) const {
+    // These two show what has a colour of its own elsewhere in the window.
+    if (graph_.name == "run_times") {
+        return colours_.parts.at(series);
+    }
+    if (graph_.name == "runs") {
+        return series == 0 ? colours_.series[1] : colours_.parts[3];
+    }
     // Lines differ in their dashes as well as their colour.
     constexpr std::array styles{Qt::SolidLine, Qt::DashLine, Qt::DotLine, Qt::DashDotLine};
     const bool has_gaps = !graph_.edges.empty() && series_count() <= 2; // which dashes would look like
@@ -100,13 +107,14 @@ void GraphPicture::paint_place_axis(QPainter& painter) const {
     double widest = 0;
     for (int place = 0; place < place_count(); ++place) {
         QString label = GraphLabels::place(graph_, place);
-        if (const qsizetype space = label.lastIndexOf(' '); graph_.form == GraphForm::columns && space > 0) {
+        if (const qsizetype space = label.lastIndexOf(' '); has_two_line_places() && space > 0) {
             label[space] = '\n';
         }
         widest = std::max(widest, metrics_.size(0, label).width());
         labels << label;
     }
-    const int stride = std::max(1, static_cast<int>(std::ceil((widest + 2) * place_count() / plot_.width())));
+    const int stride = std::max(1, static_cast<int>(std::ceil((widest + (has_two_line_places() ? 2 : 8)) *
+                                                              place_count() / plot_.width())));
     const int spacing = graph_.form == GraphForm::heat_map ? std::max(stride, 3) : stride;
     for (int place = 0; place < place_count(); place += spacing) {
         const QRectF room = area_of({place});

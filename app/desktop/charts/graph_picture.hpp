@@ -43,6 +43,7 @@ public:
 private:
     int place_count() const { return static_cast<int>(graph_.places.size()); }
     int series_count() const { return static_cast<int>(graph_.series.size()); }
+    bool has_two_line_places() const;
     bool stands_out(int place) const;
     double x_of_time(Timestamp time) const;
     /// Along the axis of values, which for bars runs to the right.

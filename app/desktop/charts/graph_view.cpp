@@ -55,6 +55,15 @@ void GraphView::paintEvent(QPaintEvent* /*event*/) {
     const GraphPicture shown = picture();
     shown.paint(painter);
     painter.setRenderHint(QPainter::Antialiasing);
+    if (const auto rows = static_cast<double>(graph_.places.size());
+        graph_.form == GraphForm::bars && shown.shown_rows() < rows) {
+        // A thumb, to say that the wheel has more to show.
+        const double length = std::max(16.0, shown.plot().height() * shown.shown_rows() / rows);
+        const double top = (shown.plot().height() - length) * shown.first_row() / (rows - shown.shown_rows());
+        painter.setPen(Qt::NoPen);
+        painter.setBrush(colours().border);
+        painter.drawRoundedRect(QRectF(width() - 5, shown.plot().top() + top, 5, length), 2.5, 2.5);
+    }
     QColor wash = dragged_x_ ? colours().accent : colours().muted;
     wash.setAlpha(44);
     if (dragged_x_) {

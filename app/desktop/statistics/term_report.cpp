@@ -15,7 +15,7 @@ namespace {
 constexpr double picture_height = 190;
 constexpr double spacing = 26;
 constexpr double footer_height = 30;
-constexpr int most_bars = 20;
+constexpr int most_bars = 15;
 
 void write(QPainter& painter, const QFont& font, const QColor& colour, const QRectF& room,
            const QString& words, int flags = Qt::TextWordWrap) {

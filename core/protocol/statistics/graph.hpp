@@ -48,6 +48,7 @@ struct Graph {
     std::vector<GraphMark> marks;
     std::vector<std::int64_t> runs;        ///< if given, how many stand behind each place
     std::vector<std::string> standing_out; ///< the places that call for a look
+    std::vector<std::string> details; ///< if given, what a reading says of each place instead of its name
 };
 
 } // namespace warproom

@@ -8,7 +8,7 @@
     RECORD(Series, (name, values)) \
     RECORD(GraphMark, (name, value)) \
     RECORD(Graph, (name, title, note, form, unit, place_title, places, edges, series, marks, runs, \
-                   standing_out))
+                   standing_out, details))
 
 #define WARPROOM_STATISTICS_API_RECORDS(RECORD) \
     RECORD(UseFilter, (from, to, course, pool, machine, person, exercise)) \

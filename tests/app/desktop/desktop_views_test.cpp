@@ -1,7 +1,8 @@
-#include "app/desktop/charts/split_chart.hpp"
+#include "app/desktop/charts/graph_view.hpp"
 #include "app/desktop/models/pc_model.hpp"
 #include "app/desktop/models/run_model.hpp"
 #include "app/desktop/program_runner.hpp"
+#include "app/desktop/statistics/runs_view.hpp"
 #include "app/desktop/widgets/output_view.hpp"
 #include "app/desktop/widgets/record_table.hpp"
 
@@ -134,12 +135,13 @@ private slots:
             runs.push_back(timed_run(id, 0.1));
         }
         runs.back().report = RunReport{.outcome = Outcome::compile_error};
-        SplitChart chart;
-        chart.set_runs(runs);
-        QCOMPARE(chart.place_count(), SplitChart::most_bars);
-        QCOMPARE(number(chart.runs().back().id), 29);
+        GraphView chart("run_times");
+        chart.set_graph(RunsView::run_times(runs, false));
+        QCOMPARE(chart.graph().places.size(), 20U);
+        QCOMPARE(chart.graph().places.back(), "29");
+        QCOMPARE(RunsView::run_times(runs, true).series.at(1).values.at(0).value(), 0.2);
 
-        QTest::keyClick(&chart, Qt::Key_Right);
+        QTest::keyClick(&chart, Qt::Key_Left);
         QCOMPARE(chart.accessibleDescription(),
                  "Run 10: add.cu, by student1\nSucceeded after 100 ms\nQueue: 10 ms\n"
                  "Forwarding: 20 ms\nDevice: 30 ms\nHost: 40 ms");

@@ -1,4 +1,4 @@
-#include "app/desktop/charts/split_chart.hpp"
+#include "app/desktop/charts/graph_view.hpp"
 #include "app/desktop/pages/run_page.hpp"
 #include "app/desktop/widgets/output_view.hpp"
 #include "app/desktop/widgets/tiles.hpp"
@@ -68,10 +68,9 @@ private slots:
         driver.click("go_usage");
         AWAIT(driver.visible("load_graph") != nullptr);
         driver.click("tab_runs");
-        const auto& chart = driver.find<SplitChart>("split_chart");
-        QCOMPARE(chart.place_count(), 1);
-        QCOMPARE(text(chart.runs().front().program), "vector-add.cu");
-        QVERIFY(chart.runs().front().device.value().ends_with("/cpu"));
+        const Graph& times = driver.find<GraphView>("run_times_graph").graph();
+        QCOMPARE(times.places.size(), 1U);
+        QVERIFY(mentions(times.details.front(), "vector-add.cu"));
     }
 
     void every_example_passes() {

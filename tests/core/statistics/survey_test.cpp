@@ -171,7 +171,7 @@ private slots:
         history_ = {};
         const int light = history_.number_exercise("light");
         const int heavy = history_.number_exercise("heavy");
-        for (int run = 0; run < 20; ++run) {
+        for (int run = 0; run < 40; ++run) {
             const int pc = run % 4 + 1;
             const float forwarding_s = pc == 3 ? 3 : pc == 4 ? 8 : 1;
             history_.put({{RunId{run + 1}, midnight + run, 1, pc, 1, pc == 4 ? heavy : light,
