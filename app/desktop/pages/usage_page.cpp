@@ -2,6 +2,7 @@
 
 #include "app/desktop/charts/graph_card.hpp"
 #include "app/desktop/charts/graph_files.hpp"
+#include "app/desktop/plan/plan_view.hpp"
 #include "app/desktop/statistics/filter_bar.hpp"
 #include "app/desktop/statistics/person_data_dialog.hpp"
 #include "app/desktop/statistics/runs_view.hpp"
@@ -65,6 +66,9 @@ void UsagePage::add_tabs(Switch& tabs) {
     listed->addWidget(runs_);
     runs_tab_ = make_scrolling(listed);
     tabs.add(tr("Runs"), "tab_runs", runs_tab_);
+    if (role() != Role::student) {
+        tabs.add(tr("Plan"), "tab_plan", new PlanView(link()));
+    }
 }
 
 GraphCard* UsagePage::make_card(Statistic statistic) {
