@@ -11,6 +11,7 @@
 #include "core/protocol/secret.hpp"
 
 #include <poll.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <ctime>
@@ -257,8 +258,11 @@ private:
     void record_child(const Ending& ending) {
         for (const Program& program : programs_) {
             if (is_run_child(program) && !program.name.empty()) {
-                hub_.report(program.run, program.name, complete(program.report, ending, child_.cut_short()),
-                            program.key);
+                const RunReport report = complete(program.report, ending, child_.cut_short());
+                hub_.report(program.run, program.name, report, program.key);
+                if (program.is_admitted && ::isatty(STDERR_FILENO) != 0) {
+                    say(summarise(program.admission.device, report));
+                }
             }
         }
         if (!any_program_) {

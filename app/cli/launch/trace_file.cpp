@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <fstream>
 #include <map>
@@ -85,7 +86,7 @@ std::vector<Bar> lay_out(const Trace& trace) {
         }
     }
     const auto call_of = [](const Bar* bar) { return bar->entry->call; };
-    std::ranges::stable_sort(work, {}, call_of);
+    std::ranges::sort(work, {}, call_of);
     const auto spells = std::span(trace.spells).first(std::min(trace.spell_count, Trace::most_spells));
     std::int64_t device_free_ns = 0;
     for (const BusySpell& spell : spells) {
@@ -253,6 +254,23 @@ void save_timeline(int descriptor, const std::string& program, const Admission& 
     if (copy && !(std::ofstream(*copy) << timeline << std::flush).good()) {
         say(system_failure(Cause::bad_input, "Could not save the timeline as " + copy->string()).what());
     }
+}
+
+std::string summarise(const std::string& device, const RunReport& report) {
+    const auto time = [](double seconds) {
+        const double rounded =
+            seconds < 0.01 ? std::round(seconds * 1e5) / 1e5 : std::round(seconds * 1e3) / 1e3;
+        return seconds < 1 ? format_number(rounded * 1000) + " ms"
+                           : format_number(std::round(seconds * 100) / 100) + " s";
+    };
+    const double wall_s = report.wall_s.value_or(0);
+    std::string line = "took " + time(wall_s) + " on " + device;
+    if (report.gpu_s && report.forwarding_s && wall_s > 0) {
+        line += "; the device worked for " + time(*report.gpu_s) + ", and the network took " +
+                format_number(std::round(100 * std::min(*report.forwarding_s / wall_s, 1.0))) +
+                "% of the time";
+    }
+    return line;
 }
 
 } // namespace warproom::cli

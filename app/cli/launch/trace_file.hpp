@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/home/home.hpp"
+#include "core/lab/run_report.hpp"
 #include "core/protocol/ticket.hpp"
 #include "core/protocol/trace.hpp"
 
@@ -13,5 +14,8 @@ std::string chrome_trace(const Trace& trace, const std::string& program, const A
 /// the latest. `copy` gets it too.
 void save_timeline(int descriptor, const std::string& program, const Admission& admission,
                    const std::optional<Path>& copy);
+
+/// Where a run's time went, in one line.
+std::string summarise(const std::string& device, const RunReport& report);
 
 } // namespace warproom::cli
