@@ -18,8 +18,11 @@ Address address_of(const void* pointer) {
 }
 
 bool reads_unset(const Access& access, std::uint64_t unset_bytes) {
+    // Thrust moves structs as whole words, padding and all.
+    const bool may_have_padding = access.site.is(Site::aggregate) ||
+                                  (access.site.is(Site::in_toolkit) && access.site.kind == Site::Kind::read);
     return access.site.kind != Site::Kind::write && !access.site.is(Site::bit_field) &&
-           (access.site.is(Site::aggregate) ? unset_bytes == access.size : unset_bytes != 0);
+           (may_have_padding ? unset_bytes == access.size : unset_bytes != 0);
 }
 
 bool changes_nothing(const Access& access) {

@@ -28,8 +28,11 @@ std::string runtime_function(const llvm::Function& callee) {
     if (is_launcher(callee)) {
         return "cudaLaunchKernel";
     }
-    // The toolkit wraps cudaMalloc and others in templates, whose symbols begin as "_ZL10cudaMalloc".
     llvm::StringRef name = callee.getName();
+    if (name.starts_with("_ZN6thrust") || name.starts_with("_ZN3cub")) {
+        return "Thrust"; // what it allocates is then put down to this line
+    }
+    // The toolkit wraps cudaMalloc and others in templates, whose symbols begin as "_ZL10cudaMalloc".
     if (std::size_t length = 0;
         (name.consume_front("_ZL") || name.consume_front("_Z")) && !name.consumeInteger(10, length)) {
         name = name.take_front(length);

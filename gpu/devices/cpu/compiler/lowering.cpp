@@ -135,6 +135,13 @@ void lower_call(DeviceCode& code, llvm::CallBase& call) {
     }
 }
 
+/// Programs fill local arrays through float4 and its like, which a GPU's registers never mind.
+void align_for_vectors(llvm::AllocaInst& local) {
+    if (local.getAllocatedType()->isAggregateType()) {
+        local.setAlignment(std::max(local.getAlign(), llvm::Align(16)));
+    }
+}
+
 void lower(DeviceCode& code, llvm::Instruction& instruction) {
     if (instruction.isIntDivRem()) {
         lower_division(llvm::cast<llvm::BinaryOperator>(instruction));
@@ -144,6 +151,8 @@ void lower(DeviceCode& code, llvm::Instruction& instruction) {
         lower_float_to_integer(instruction);
     } else if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
         lower_call(code, *call);
+    } else if (auto* local = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
+        align_for_vectors(*local);
     } else {
         lower_memory_access(code, instruction);
     }

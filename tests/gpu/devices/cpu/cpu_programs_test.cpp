@@ -51,6 +51,9 @@ private slots:
             QSKIP("only with WARPROOM_TEST_FULL");
         }
         runs();
+        QFETCH(QString, name);
+        const Path source = programs / (name.toStdString() + ".cu");
+        verify_output(run({"--check", source}), Path(source).replace_extension(".out"));
     }
 
     void reports_faults_as_a_gpu_does() {

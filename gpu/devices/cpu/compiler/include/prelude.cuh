@@ -3,6 +3,8 @@
 #pragma clang system_header
 
 #define WARPROOM_CPU_DEVICE 1
+// nvcc's. CUB then makes its kernels for this architecture alone.
+#define __CUDA_ARCH_LIST__ 750
 
 // clang 19 compiles these as signed comparisons. On a CPU every scope is the same anyway.
 #define __nvvm_atom_cta_max_gen_ui __nvvm_atom_max_gen_ui
