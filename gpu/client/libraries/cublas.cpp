@@ -34,27 +34,23 @@ cublasStatus_t on_handle(cublasHandle_t handle, bool is_valid, const Change& cha
     }));
 }
 
-bool is_math_mode(Word mode) {
-    // The header has a name for each mode up to these, and later versions add flags above them.
-    const Word plain = mode & ~Word{CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION};
-    return plain <= CUBLAS_TF32_TENSOR_OP_MATH ||
-           (CUBLAS_VER_MAJOR >= 13 && (plain == 4 || plain == 8 || plain == 12));
-}
-
 struct Shape {
     int rows;
     int columns;
     int element_bytes;
+    bool is_vector = false; ///< a matrix of one row
 };
 
-/// A vector is a matrix of one row. `stream` is empty for the functions without "Async".
+/// `stream` is empty for the functions without "Async".
 cublasStatus_t copy_matrix(Shape shape, const void* from, int from_lead, void* to, int to_lead,
                            cudaMemcpyKind kind, std::optional<cudaStream_t> stream = {}) {
+    if (shape.rows < 0 || shape.columns < 0 || shape.element_bytes <= 0 || from_lead <= 0 || to_lead <= 0) {
+        // NVIDIA's takes a vector's negative length for a huge one.
+        return shape.is_vector && shape.columns < 0 ? CUBLAS_STATUS_MAPPING_ERROR
+                                                    : CUBLAS_STATUS_INVALID_VALUE;
+    }
     if (shape.rows == 0 || shape.columns == 0) {
         return CUBLAS_STATUS_SUCCESS;
-    }
-    if (shape.rows < 0 || shape.columns < 0 || shape.element_bytes <= 0 || from_lead <= 0 || to_lead <= 0) {
-        return CUBLAS_STATUS_INVALID_VALUE;
     }
     const KeptLastError kept;
     const auto bytes = [&](int elements) { return static_cast<std::size_t>(elements) * shape.element_bytes; };
@@ -116,7 +112,8 @@ cublasStatus_t cublasGetPointerMode_v2(cublasHandle_t handle, cublasPointerMode_
 }
 
 cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) {
-    return on_handle(handle, is_math_mode(to_word(mode)), [&](Handle& state) { state.modes.math = mode; });
+    return on_handle(handle, to_word(mode) < 2 * CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION,
+                     [&](Handle& state) { state.modes.math = mode; });
 }
 
 cublasStatus_t cublasGetMathMode(cublasHandle_t handle, cublasMath_t* mode) {
@@ -135,8 +132,7 @@ cublasStatus_t cublasGetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_t* 
 }
 
 cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t handle, void* workspace, std::size_t size) {
-    constexpr Word alignment = 256;
-    return on_handle(handle, to_word(workspace) % alignment == 0,
+    return on_handle(handle, true,
                      [&](Handle& state) { state.modes.workspace = {to_word(workspace), size}; });
 }
 
@@ -163,11 +159,11 @@ const char* cublasGetStatusString(cublasStatus_t status) {
 }
 
 cublasStatus_t cublasSetVector(int n, int size, const void* x, int incx, void* y, int incy) {
-    return copy_matrix({1, n, size}, x, incx, y, incy, cudaMemcpyHostToDevice);
+    return copy_matrix({1, n, size, true}, x, incx, y, incy, cudaMemcpyHostToDevice);
 }
 
 cublasStatus_t cublasGetVector(int n, int size, const void* x, int incx, void* y, int incy) {
-    return copy_matrix({1, n, size}, x, incx, y, incy, cudaMemcpyDeviceToHost);
+    return copy_matrix({1, n, size, true}, x, incx, y, incy, cudaMemcpyDeviceToHost);
 }
 
 cublasStatus_t cublasSetMatrix(int rows, int columns, int size, const void* a, int lda, void* b, int ldb) {
@@ -180,12 +176,12 @@ cublasStatus_t cublasGetMatrix(int rows, int columns, int size, const void* a, i
 
 cublasStatus_t cublasSetVectorAsync(int n, int size, const void* x, int incx, void* y, int incy,
                                     cudaStream_t stream) {
-    return copy_matrix({1, n, size}, x, incx, y, incy, cudaMemcpyHostToDevice, stream);
+    return copy_matrix({1, n, size, true}, x, incx, y, incy, cudaMemcpyHostToDevice, stream);
 }
 
 cublasStatus_t cublasGetVectorAsync(int n, int size, const void* x, int incx, void* y, int incy,
                                     cudaStream_t stream) {
-    return copy_matrix({1, n, size}, x, incx, y, incy, cudaMemcpyDeviceToHost, stream);
+    return copy_matrix({1, n, size, true}, x, incx, y, incy, cudaMemcpyDeviceToHost, stream);
 }
 
 cublasStatus_t cublasSetMatrixAsync(int rows, int columns, int size, const void* a, int lda, void* b, int ldb,

@@ -9,7 +9,7 @@ namespace warproom::gpu::libraries {
 namespace {
 
 /// A handle's own workspace, on an H100.
-constexpr std::uint64_t handle_bytes = std::uint64_t{64} << 20;
+constexpr std::uint64_t handle_bytes = std::uint64_t{66} << 20;
 
 class Cublas final : public ServedLibrary {
 public:

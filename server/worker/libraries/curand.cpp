@@ -12,8 +12,10 @@ namespace {
 
 /// About what their states take, on an H100 or on the host.
 std::uint64_t bytes_of_generator(Word type) {
-    const bool is_large = type == CURAND_RNG_PSEUDO_MT19937 || type >= CURAND_RNG_QUASI_DEFAULT;
-    return std::uint64_t{is_large ? 24U : 2U} << 20;
+    const std::uint64_t mebibytes = type == CURAND_RNG_PSEUDO_MT19937  ? 58
+                                    : type >= CURAND_RNG_QUASI_DEFAULT ? 10
+                                                                       : 2;
+    return mebibytes << 20;
 }
 constexpr std::uint64_t distribution_bytes = std::uint64_t{1} << 20;
 

@@ -13,7 +13,7 @@ using namespace libraries;
 
 namespace {
 
-/// Opening cuBLAS takes about 100 MB of the server's own memory, in each of what may be dozens of workers.
+/// A warm cuBLAS takes about 190 MB of the server's own memory, in each of what may be dozens of workers.
 bool has_memory_to_spare() {
     std::ifstream file("/proc/meminfo");
     std::map<std::string, std::uint64_t> sizes;
@@ -89,7 +89,10 @@ public:
     void stop_preparing() { preparer_.request_stop(); }
 
     std::uint64_t own_bytes() const {
-        return site.is_cpu_device || (to_prepare_ == nullptr && served_.empty()) ? 0 : cublas_code_bytes;
+        // Measured on an H100, as the driver does not say: the code that each has loaded stays.
+        constexpr std::uint64_t code_bytes = std::uint64_t{6} << 20;
+        const bool awaits_first_use = to_prepare_ != nullptr && !served_.contains(to_prepare_);
+        return site.is_cpu_device ? 0 : (served_.size() + (awaits_first_use ? 1 : 0)) * code_bytes;
     }
 
     void wipe() {

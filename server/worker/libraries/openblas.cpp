@@ -133,7 +133,9 @@ public:
             return 0;
         }
         if (!call->usage.looks_valid() || lacks_a_scalar(*call)) {
-            return cublas.bad_value;
+            throw Refused{cublas.bad_value, public_name(call->routine.name) +
+                                                " was given an illegal size, leading "
+                                                "dimension, increment or option. Check its arguments."};
         }
         const std::string_view name = call->routine.name;
         if (name.ends_with("geam")) {

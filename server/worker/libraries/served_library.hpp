@@ -62,9 +62,6 @@ public:
     virtual void warm_up(const std::stop_token&) {}
 };
 
-/// What a warm cuBLAS holds of an H100 with no handle: its code.
-inline constexpr std::uint64_t cublas_code_bytes = std::uint64_t{16} << 20;
-
 std::unique_ptr<ServedLibrary> serve_cublas(const Site& site);
 std::unique_ptr<ServedLibrary> serve_cublas_with_openblas(const Site& site);
 std::unique_ptr<ServedLibrary> serve_curand(const Site& site);

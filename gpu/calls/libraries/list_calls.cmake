@@ -1,0 +1,27 @@
+# cmake -P gpu/calls/libraries/list_calls.cmake rewrites the table at the end of docs/cuda-libraries.md from the
+# tables in this folder. With -DCHECK=ON it only fails if that is out of date.
+cmake_minimum_required(VERSION 3.25)
+set(file ${CMAKE_CURRENT_LIST_DIR}/../../../docs/cuda-libraries.md)
+set(heading "| functions | on the CPU device |\n| --- | --- |\n")
+
+set(table "")
+foreach(library cublas curand cufft)
+  file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/${library}.def entries REGEX "^[A-Z]+\\(")
+  foreach(entry IN LISTS entries)
+    string(REGEX MATCH "^[A-Z]+\\(([^(]*) (all|gpu)[,)]" entry "${entry}")
+    string(REPLACE "all" "yes" on_cpu ${CMAKE_MATCH_2})
+    string(REPLACE "gpu" "no" on_cpu ${on_cpu})
+    string(REGEX MATCHALL "${library}[A-Z][A-Za-z0-9]*" names "${entry}")
+    list(JOIN names "`, `" names)
+    string(APPEND table "| `${names}` | ${on_cpu} |\n")
+  endforeach()
+endforeach()
+
+file(READ ${file} page)
+string(FIND "${page}" "${heading}" start)
+string(SUBSTRING "${page}" 0 ${start} prose)
+if(NOT CHECK)
+  file(WRITE ${file} "${prose}${heading}${table}")
+elseif(NOT page STREQUAL "${prose}${heading}${table}")
+  message(FATAL_ERROR "docs/cuda-libraries.md is out of date. Run: cmake -P gpu/calls/libraries/list_calls.cmake")
+endif()
