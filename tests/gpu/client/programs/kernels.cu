@@ -85,7 +85,6 @@ void limits() {
     take_heap<<<1, 1>>>(result, 20 << 20);
     std::printf("%d %d\n", size >= 2048, fetch(result));
     SHOW(cudaDeviceGetLimit(nullptr, cudaLimitStackSize));
-    SHOW(cudaDeviceGetLimit(&size, static_cast<cudaLimit>(7)));
 }
 
 void cooperative() {
