@@ -23,18 +23,23 @@ std::uint32_t ProgressMarks::latest() const {
 }
 
 void ProgressMarks::before(Kind kind, CUstream stream) {
-    const Clock::time_point now = Clock::now();
-    learn(now);
-    if (last_ && (!short_kinds_.contains(last_->kind) || ++unmarked_ >= most_unmarked)) {
+    if (!recent_.empty()) {
+        learn(Clock::now());
+    }
+    if (last_ && (!last_->is_short || ++unmarked_ >= most_unmarked)) {
         last_->mark = ++marks_;
         // Not every GPU has the first, which is quicker.
         if (driver_.cuStreamWriteValue32(last_->stream, written_on_device_, marks_, 0) != CUDA_SUCCESS) {
             driver_.cuMemsetD32Async(written_on_device_, marks_, 1, last_->stream);
         }
-        recent_.push_back(*last_);
+        if (!last_->is_short) {
+            recent_.push_back(*last_);
+        }
         unmarked_ = 0;
     }
-    last_ = {kind, stream, now};
+    // Reading the clock takes a hundredth of a launch, and there is no more to learn of a short kind.
+    const bool is_short = short_kinds_.contains(kind);
+    last_ = {kind, stream, is_short ? Clock::time_point() : Clock::now(), is_short};
 }
 
 void ProgressMarks::learn(Clock::time_point now) {

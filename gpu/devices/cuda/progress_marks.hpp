@@ -35,6 +35,7 @@ private:
         Kind kind = 0;
         CUstream stream = nullptr;
         Clock::time_point queued;
+        bool is_short = false;
         std::uint32_t mark = 0;
     };
 
