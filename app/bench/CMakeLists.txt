@@ -15,4 +15,5 @@ warproom_cuda_program(random-probe SOURCES probes/random_probe.cu LINK ${CMAKE_D
 add_dependencies(warproom-bench random-probe)
 
 configure_file(probes/probe.cu ${WARPROOM_SHARE_DIR}/bench/probe.cu COPYONLY)
+configure_file(probes/timings.cu ${WARPROOM_SHARE_DIR}/bench/timings.cu COPYONLY)
 configure_file(probes/classroom.cu ${WARPROOM_SHARE_DIR}/bench/classroom.cu COPYONLY)

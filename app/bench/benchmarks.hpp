@@ -51,6 +51,9 @@ void bench_psystem(std::vector<ProgramChoice> models, const Options& options);
 
 void bench_forwarding(const Options& options);
 
+/// Needs a GPU. Without programs for the neighbours, it times only the copies.
+void bench_timings(const std::vector<ProgramChoice>& programs, const Options& options);
+
 void bench_start(const Options& options);
 
 /// Directly on this machine's GPU and processor, beside cuRAND and Random123.

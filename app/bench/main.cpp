@@ -19,6 +19,7 @@ using planning::parse_count;
 constexpr const char* help = R"(Measure Warproom beside this machine's own GPU
 Usage: warproom bench forwarding [--link RATE]
        warproom bench programs [--link RATE] [--course FOLDER] [PROGRAM [FLAGS]]...
+       warproom bench timings [--course FOLDER] [PROGRAM [FLAGS]]...
        warproom bench classroom [CLASS OPTIONS]
        warproom bench psystem [MODEL [--pcuda=SECONDS]]...
        warproom bench start
@@ -28,6 +29,7 @@ Usage: warproom bench forwarding [--link RATE]
 
   forwarding    start-up, launches, copies, event timings and round trips
   programs      whole programs: .cu files, each followed by its nvcc flags, or built programs
+  timings       event spans with copies in them, and beside 10 neighbours that run those programs
   classroom     a class works through the bundled exercises, starts at once, and meets trouble
   psystem       the P-system engines on .pli or .cnf files, each followed by PCUDA's time if known
   start         how soon `warproom run` starts a program whose source has not changed
@@ -84,6 +86,11 @@ constexpr Benchmark benchmarks[]{
     {"forwarding", true, with_options<bench_forwarding>},
     {"programs", true,
      [](const Request& request) { return bench_programs(request.programs, request.options); }},
+    {"timings", false,
+     [](const Request& request) {
+         bench_timings(request.programs, request.options);
+         return true;
+     }},
     {"classroom", false, with_options<bench_classroom>},
     {"psystem", true,
      [](const Request& request) {
@@ -181,7 +188,7 @@ bool take_option(cli::Words& words, Request& request) {
         request.options.agents = parse_count("--agents", *agents, 1, 1000);
     } else if (const auto seconds = take_for("hub", "--seconds")) {
         request.options.seconds = parse_count("--seconds", *seconds, 1, 1000);
-    } else if (const auto folder = take_for("programs", "--course")) {
+    } else if (const auto folder = take_for(name == "timings" ? "timings" : "programs", "--course")) {
         std::ranges::copy(course_programs(*folder), std::back_inserter(request.programs));
     } else {
         const bool takes_link = name == "programs" || name == "forwarding" || name == "classroom";
@@ -203,7 +210,7 @@ Request parse(cli::Words words) try {
             request.name = std::move(word);
         } else if (word.starts_with('-') && !request.programs.empty()) {
             request.programs.back().flags.push_back(word);
-        } else if ((request.name == "programs" || request.name == "psystem") &&
+        } else if ((request.name == "programs" || request.name == "psystem" || request.name == "timings") &&
                    std::filesystem::is_regular_file(word)) {
             request.programs.push_back({word});
         } else {

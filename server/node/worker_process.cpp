@@ -92,6 +92,8 @@ WorkerProcess::WorkerProcess(const Path& program, const DeviceDescription& devic
     auto [ours, theirs] = Socket::make_pair();
     const int on = 1;
     ::setsockopt(ours.descriptor(), SOL_SOCKET, SO_PASSCRED, &on, sizeof on);
+    seat_ = std::make_unique<TurnSeat>(device.key);
+    seat_->give_to(ours);
     Command command{.program = program,
                     .arguments = {device.key},
                     .input = Redirect::null(),

@@ -4,6 +4,7 @@
 #include "core/protocol/data_path.hpp"
 #include "server/node/control_group.hpp"
 #include "server/node/message_reader.hpp"
+#include "server/node/turn_seat.hpp"
 
 namespace warproom::node {
 
@@ -51,6 +52,7 @@ private:
     bool is_sandboxed_;
     std::uint64_t most_bytes_;
     std::unique_ptr<ControlGroup> group_;
+    std::unique_ptr<TurnSeat> seat_;
     std::optional<Process> process_;
     pid_t id_ = 0;
     Socket control_;

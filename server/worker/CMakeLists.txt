@@ -6,7 +6,7 @@ find_library(WARPROOM_SECCOMP seccomp REQUIRED)
 
 warproom_library(worker
   SOURCES captured_output.cpp confinement.cpp executor.cpp handlers.cpp memory_share.cpp program_link.cpp
-          serve.cpp timeline.cpp transfers.cpp watchdog.cpp
+          serve.cpp timeline.cpp transfers.cpp turns.cpp watchdog.cpp whole_copies.cpp
   PUBLIC warproom_calls warproom_transport warproom_worker_libraries Threads::Threads
   PRIVATE ${WARPROOM_SECCOMP})
 

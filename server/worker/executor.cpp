@@ -2,6 +2,7 @@
 
 #include "core/lab/pool_rules.hpp"
 
+#include <algorithm>
 #include <thread>
 #include <tuple>
 
@@ -33,6 +34,26 @@ const char* describe_fault(Status status) {
     }
 }
 
+template <std::uint32_t Number, Effect CallEffect, class... Parameters>
+constexpr std::uint32_t number_of(Call<Number, CallEffect, Parameters...>) {
+    return Number;
+}
+
+/// Whether the call has no answer, and no bytes behind it.
+bool is_plain(std::uint32_t call_number) {
+    // NOLINTBEGIN(bugprone-macro-parentheses)
+    static constexpr std::pair<std::uint32_t, Effect> effects[] = {
+#define STEP(number, name, effect, ...) {number, Effect::effect},
+#define CALL STEP
+#define HANDWRITTEN(name, note)
+#include "gpu/calls/calls.def"
+    };
+    // NOLINTEND(bugprone-macro-parentheses)
+    return std::ranges::any_of(effects, [call_number](const auto& entry) {
+        return entry.first == call_number && entry.second <= Effect::queues;
+    });
+}
+
 template <class Parameter>
 typename Parameter::Wire read_argument(wire::Reader& reader) {
     if constexpr (is_out<Parameter>) {
@@ -45,21 +66,26 @@ typename Parameter::Wire read_argument(wire::Reader& reader) {
 } // namespace
 
 Executor::Executor(Workbench& bench, ProgramLink& link, std::uint64_t share_bytes)
-    : bench_(bench), device_(bench.device), link_(link), timed_(device_),
-      transfers_(timed_, link, bench.staging), share_(device_, bench.facts.memory_bytes, share_bytes) {
+    : bench_(bench), device_(bench.device), link_(link), timed_(device_, bench.turns),
+      transfers_(timed_, link, bench.staging, bench.rooms),
+      share_(device_, bench.facts.memory_bytes, share_bytes) {
+    bench.turns.begin_run();
     bench.libraries.begin_run(
         [this](std::uint64_t size, const char* purpose) { return share_.take(size, purpose); },
         [this](std::uint64_t size) { share_.give_back(size); });
 }
 
 template <std::uint32_t Number, Effect CallEffect, class... Parameters, class Owner, class Handler>
-void Executor::dispatch(Call<Number, CallEffect, Parameters...>, Handler Owner::* handler) {
-    wire::Reader reader(arguments_);
+void Executor::dispatch(Call<Number, CallEffect, Parameters...>, Handler Owner::* handler, ByteView encoded) {
+    wire::Reader reader(encoded);
     std::tuple<typename Parameters::Wire...> arguments{read_argument<Parameters>(reader)...};
     if (!reader.at_end()) {
         throw wire::Reader::malformed();
     }
     Owner& owner = std::get<Owner&>(std::tie(*this, device_, transfers_, share_, bench_.libraries));
+    if constexpr (Number == number_of(calls::record_event)) {
+        timed_.spans().recorded(std::get<0>(arguments)); // first, so that the event has the span's turn
+    }
     const Status status = timed_.perform<CallEffect>(
         [&] { return std::apply([&](auto&... each) { return (owner.*handler)(each...); }, arguments); });
     note(status);
@@ -76,21 +102,70 @@ void Executor::dispatch(Call<Number, CallEffect, Parameters...>, Handler Owner::
     }
 }
 
-bool Executor::serve_call() {
-    CallHeader header;
-    transfers_.receive(bytes_of(header));
-    if (header.size > largest_call) {
+void Executor::receive(Received& call) {
+    transfers_.receive(bytes_of(call.header));
+    if (call.header.size > largest_call) {
         throw wire::Reader::malformed();
     }
-    arguments_.resize(header.size);
-    transfers_.receive(arguments_);
-    timed_.call_arrived(Nanoseconds(header.host_ns));
+    call.arguments.resize(call.header.size);
+    transfers_.receive(call.arguments);
+    call.is_done = false;
+}
 
+// A timed copy can overlap only the work that the worker has by then. So from an asynchronous one on, calls
+// are gathered with their bytes, and given to the device together, at the program's own pace.
+bool Executor::serve_call() {
+    constexpr std::size_t most_gathered = 1024;
+    constexpr Nanoseconds patience = 20ms;
+    receive(call_);
+    std::vector<Received> gathered;
+    bool has_last = true;
+    while (has_last && timed_.is_timed() && gathered.size() < most_gathered &&
+           can_wait(call_, gathered.empty())) {
+        gathered.push_back(call_);
+        has_last = transfers_.await_input(patience);
+        if (has_last) {
+            receive(call_);
+        }
+    }
+    for (const Received& call : gathered) {
+        carry_out(call);
+    }
+    if (has_last) {
+        carry_out(call_);
+    }
+    return !farewell_;
+}
+
+bool Executor::can_wait(Received& call, bool is_first) {
+    const std::uint32_t number = call.header.number;
+    wire::Reader reader(call.arguments);
+    if (const bool is_up = number == number_of(calls::upload);
+        is_up || number == number_of(calls::download)) {
+        const auto transfer = reader.read<Transfer>();
+        return !transfer.blocking &&
+               transfers_.prepare_ahead(transfer, is_up ? Direction::up : Direction::down);
+    }
+    if (number == number_of(calls::open_lanes) && !is_first) {
+        const auto direction = reader.read<Direction>();
+        transfers_.open_lanes(direction, reader.read<std::uint32_t>());
+        call.is_done = true;
+        return true;
+    }
+    return !is_first && is_plain(number) && number != number_of(calls::finish);
+}
+
+void Executor::carry_out(const Received& call) {
+    const CallHeader& header = call.header;
+    timed_.call_arrived(Nanoseconds(header.host_ns));
+    if (call.is_done) {
+        return;
+    }
     switch (header.number) {
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define STEP(number, name, effect, handler, ...)                                                             \
     case number:                                                                                             \
-        dispatch(calls::name, &handler);                                                                     \
+        dispatch(calls::name, &handler, call.arguments);                                                     \
         break;
 #define CALL STEP
 #define HANDWRITTEN(name, note)
@@ -100,7 +175,6 @@ bool Executor::serve_call() {
         throw Failure(Cause::protocol, "The program made call " + std::to_string(header.number) +
                                            ", which this GPU server does not know. Update Warproom there.");
     }
-    return !farewell_;
 }
 
 void Executor::note(Status status) {
@@ -158,6 +232,9 @@ bool Executor::wind_down() {
 
 RunReport Executor::report() {
     RunReport report = farewell_.value_or(RunReport{.outcome = Outcome::crashed});
+    if (has_shared_a_timing_ && report.detail.empty()) {
+        report.detail = "A timing shared the device with other work.";
+    }
     if (fault_) {
         report.outcome = fault_->outcome;
         report.detail = fault_->detail;

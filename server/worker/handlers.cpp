@@ -27,6 +27,7 @@ Status Executor::reset() {
     deferred_ = cudaSuccess;
     modules_.clear();
     share_.clear();
+    timed_.spans() = {};
     event_shifts_.clear();
     return status;
 }
@@ -138,13 +139,21 @@ Status Executor::occupancies(Occupancies& blocks, KernelId kernel, std::uint32_t
     return cudaSuccess;
 }
 
+Status Executor::create_event(EventId event, unsigned flags) {
+    const Status status = device_.create_event(event, flags);
+    if (status == cudaSuccess && (flags & cudaEventDisableTiming) == 0) {
+        timed_.spans().created(event);
+    }
+    return status;
+}
+
 Status Executor::destroy_event(EventId event) {
+    timed_.spans().destroyed(event);
     event_shifts_.erase(event);
     return device_.destroy_event(event);
 }
 
 Status Executor::record_event(EventId event, StreamId stream) {
-    timed_.keep_pace();
     event_shifts_[event] = timed_.timeline().shift();
     return device_.record_event(event, stream);
 }
@@ -157,6 +166,13 @@ Status Executor::elapsed_milliseconds(float& elapsed, EventId start, EventId end
         const auto corrected = static_cast<float>(elapsed + correction.count());
         // The correction is an estimate, and must not put two events out of order.
         elapsed = elapsed >= 0 ? std::max(corrected, 0.0F) : std::min(corrected, 0.0F);
+        timed_.spans().asked(start, end);
+        if (bench_.turns.take_disturbance() && !std::exchange(has_shared_a_timing_, true)) {
+            constexpr std::string_view notice =
+                "warproom: A timing in this run shared the device with other work, and may be too long. Run "
+                "again, or with --exclusive.\n";
+            link_.send(FrameKind::errors, {}, std::as_bytes(std::span(notice)));
+        }
     }
     return status;
 }

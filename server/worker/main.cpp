@@ -4,6 +4,7 @@
 #include "server/worker/confinement.hpp"
 #include "server/worker/serve.hpp"
 
+#include <sys/mman.h>
 #include <sys/prctl.h>
 
 #include <cstdio>
@@ -12,10 +13,22 @@ namespace {
 
 using namespace warproom;
 
+gpu::Turns take_seat(const Socket& control) {
+    const auto order = control.receive<TakeSeat>(Socket::no_limit);
+    const Socket file = control.receive_socket(Socket::no_limit);
+    void* board =
+        ::mmap(nullptr, sizeof(TurnBoard), PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor(), 0);
+    if (board == MAP_FAILED) {
+        throw system_failure(Cause::internal, "Could not map the memory that a device's workers share");
+    }
+    return {*static_cast<TurnBoard*>(board), order.seat, {}};
+}
+
 int run_worker(const std::string& device_key, bool is_confined) {
     const Socket control(worker_control_descriptor);
     // The timeline polls the device at intervals far shorter than the default slack of 50 us.
     ::prctl(PR_SET_TIMERSLACK, 1000);
+    const gpu::Turns turns = take_seat(control);
     gpu::Device* device = nullptr;
     try {
         // Never closed: that would wait for a kernel that may not end, and the process's exit frees it all.
@@ -29,7 +42,7 @@ int run_worker(const std::string& device_key, bool is_confined) {
         control.send(WorkerNotice(Refusal{failure.what()}));
         return EXIT_FAILURE;
     }
-    gpu::serve_runs(*device, device_key == gpu::cpu_device_key, control);
+    gpu::serve_runs(*device, device_key == gpu::cpu_device_key, control, turns);
     return EXIT_SUCCESS;
 }
 

@@ -36,8 +36,27 @@ void ProgramLink::accept_lane(Lanes& lanes) {
 }
 
 std::size_t ProgramLink::receive_some(std::span<std::byte> into) {
+    if (peeked_) {
+        into.front() = *std::exchange(peeked_, std::nullopt);
+        return 1;
+    }
     const std::lock_guard lock(mutex_);
     return channel_.receive_some(into);
+}
+
+bool ProgramLink::await_input(Nanoseconds patience, const WhileWaiting& while_waiting) {
+    const Nanoseconds deadline = real_now() + patience;
+    std::byte next{};
+    while (receive_some({&next, 1}) == 0) {
+        const Nanoseconds left = deadline - real_now();
+        if (left <= 0ns) {
+            return false;
+        }
+        socket().wait(POLLIN, std::chrono::ceil<std::chrono::microseconds>(
+                                  std::min(left, while_waiting().value_or(left))));
+    }
+    peeked_ = next;
+    return true;
 }
 
 void ProgramLink::read(std::span<std::byte> into, const WhileWaiting& while_waiting) {

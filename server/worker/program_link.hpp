@@ -25,6 +25,9 @@ public:
 
     void read(std::span<std::byte> into, const WhileWaiting& while_waiting);
 
+    /// Whether input arrives within that time.
+    bool await_input(Nanoseconds patience, const WhileWaiting& while_waiting);
+
     /// One frame holding both parts. Small frames stay queued until `flush`.
     void send(FrameKind kind, ByteView head, ByteView body = {});
     void flush();
@@ -44,6 +47,7 @@ private:
     std::deque<Socket> offered_lanes_;
     std::mutex mutex_;
     Channel channel_;
+    std::optional<std::byte> peeked_;
 };
 
 } // namespace warproom::gpu

@@ -74,10 +74,11 @@ void trim_images(std::map<ImageHash, Bytes>& images) {
 
 } // namespace
 
-void serve_runs(Device& device, bool is_cpu_device, const Socket& control) {
-    Workbench bench(device, is_cpu_device);
+void serve_runs(Device& device, bool is_cpu_device, const Socket& control, const Turns& turns) {
+    Workbench bench(device, is_cpu_device, turns);
     Channel::prepare(Channel::Side::worker);
     for (;;) {
+        bench.turns.release();
         const std::uint64_t library_bytes = bench.libraries.own_bytes();
         control.send(WorkerNotice(
             WorkerReady{device.own_bytes() + library_bytes, device.awake_bytes() + library_bytes}));
@@ -89,6 +90,7 @@ void serve_runs(Device& device, bool is_cpu_device, const Socket& control) {
         if (!served.device_is_healthy) {
             return;
         }
+        bench.turns.take(false);
         bench.libraries.wipe();
         if (device.wipe() != cudaSuccess || !device.is_reusable()) {
             return;

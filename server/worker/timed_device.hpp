@@ -3,9 +3,12 @@
 #include "core/protocol/data_path.hpp"
 #include "gpu/calls/table.hpp"
 #include "gpu/devices/device.hpp"
+#include "server/worker/open_spans.hpp"
 #include "server/worker/timeline.hpp"
+#include "server/worker/turns.hpp"
 
 #include <atomic>
+#include <thread>
 #include <utility>
 
 namespace warproom::gpu {
@@ -14,16 +17,48 @@ inline Nanoseconds real_now() {
     return std::chrono::steady_clock::now().time_since_epoch();
 }
 
-/// A device, and the timeline that each call to it must keep up to date.
+/// A device, with the timeline that each call to it must keep up to date and the turn that each must have.
 class TimedDevice {
 public:
-    explicit TimedDevice(Device& device) : device_(device) {}
+    TimedDevice(Device& device, Turns& turns) : device_(device), turns_(turns) {}
 
     Device& device() const { return device_; }
     Timeline& timeline() { return timeline_; }
 
-    /// From now on host time that batching squeezed out is put back, since events may be timing it.
-    void keep_pace() { keeps_pace_ = true; }
+    /// In a span, the run has the device alone for its work. From the first, host time that batching squeezed
+    /// out is put back.
+    OpenSpans& spans() { return spans_; }
+    bool is_timed() const { return spans_.is_open(); }
+
+    /// The timeline leaves out a wait that finds the device idle, so only then is a timed turn given up.
+    void take_turn() {
+        resting_since_.reset();
+        if (turns_.is_held() && turns_.is_alone() == is_timed() &&
+            (!turns_.is_wanted() || (is_timed() && (turns_.held_for() < fair_turn || poll_busy())))) {
+            return;
+        }
+        // Work that waits for a later call must not be awaited for ever.
+        for (const Nanoseconds start = real_now();
+             turns_.is_wanted() && poll_busy() && real_now() - start < longest_drain;) {
+            std::this_thread::sleep_for(timeline_.polling_interval(real_now()));
+        }
+        turns_.take(is_timed());
+    }
+
+    /// While the worker waits for the program. Says how soon to call again; empty if there is no need.
+    std::optional<Nanoseconds> rest() {
+        if (poll_busy()) {
+            return timeline_.polling_interval(real_now());
+        }
+        if (turns_.is_alone() && is_timed()) {
+            resting_since_ = resting_since_.value_or(real_now());
+            if (const Nanoseconds left = *resting_since_ + linger - real_now(); left.count() > 0) {
+                return left;
+            }
+        }
+        turns_.release();
+        return std::nullopt;
+    }
 
     void call_arrived(Nanoseconds host) {
         ++call_;
@@ -62,9 +97,13 @@ public:
         if constexpr (CallEffect == Effect::moves) {
             return action();
         }
+        if constexpr (CallEffect != Effect::waits && CallEffect != Effect::polls) {
+            take_turn();
+        }
         Nanoseconds start = real_now();
         if constexpr (CallEffect == Effect::queues) {
-            while (keeps_pace_ && start + pace_tolerance < timeline_.earliest_start() && poll_busy()) {
+            while (spans_.has_been_open() && start + pace_tolerance < timeline_.earliest_start() &&
+                   poll_busy()) {
                 start = real_now();
             }
             if (!timeline_.is_busy()) {
@@ -86,6 +125,10 @@ public:
 
 private:
     static constexpr std::chrono::microseconds pace_tolerance{3};
+    /// A timed turn outlasts short gaps: switching the GPU back to this run would be counted in its span.
+    static constexpr std::chrono::microseconds linger{500};
+    static constexpr std::chrono::milliseconds fair_turn{20};
+    static constexpr std::chrono::seconds longest_drain{1};
     static constexpr Nanoseconds not_busy{-1};
 
     void end_spell(Nanoseconds length) {
@@ -100,7 +143,9 @@ private:
 
     Device& device_;
     Timeline timeline_;
-    bool keeps_pace_ = false;
+    Turns& turns_;
+    OpenSpans spans_;
+    std::optional<Nanoseconds> resting_since_;
     std::uint32_t call_ = 0;
     BusySpell spell_;
     std::vector<BusySpell> spells_;

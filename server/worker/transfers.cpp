@@ -8,27 +8,24 @@
 namespace warproom::gpu {
 namespace {
 
-/// Programs count their events up from 1, so these never meet.
-constexpr std::uint32_t first_slot_event = 0xFFFF'0000;
-
 /// One being carried and one waiting keep a lane busy; more would only leave the cache.
 constexpr std::size_t chunks_per_lane = 2;
 
 } // namespace
 
-Transfers::Transfers(TimedDevice& timed, ProgramLink& link, std::span<std::byte> staging)
-    : timed_(timed), link_(link) {
+Transfers::Transfers(TimedDevice& timed, ProgramLink& link, std::span<std::byte> staging, CopyRooms& rooms)
+    : timed_(timed), link_(link), rooms_(rooms) {
     for (std::uint32_t index = 0; index < staging.size() / transfer_chunk; ++index) {
         free_.push_back(
             {staging.subspan(index * transfer_chunk, transfer_chunk), EventId{first_slot_event + index}});
     }
     while_waiting_ = [this]() -> std::optional<Nanoseconds> {
-        const bool is_busy = timed_.poll_busy();
+        const std::optional<Nanoseconds> sleep = timed_.rest();
         if (!queued_.empty()) {
             collect();
         }
         link_.flush();
-        return is_busy ? std::optional(timed_.timeline().polling_interval(real_now())) : std::nullopt;
+        return sleep;
     };
 }
 
@@ -48,6 +45,9 @@ Status Transfers::open_lanes(Direction direction, std::uint32_t count) {
 }
 
 Status Transfers::upload(const Transfer& transfer) {
+    if (const ByteView room = whole_copy(transfer, Direction::up); !room.empty()) {
+        return upload_whole(transfer, room);
+    }
     const std::size_t window = transfer.uses_lanes ? chunks_per_lane * up_lanes_.size() : 1;
     if (window == 0) {
         throw wire::Reader::malformed();
@@ -67,7 +67,7 @@ Status Transfers::upload(const Transfer& transfer) {
         taken.splice(taken.end(), arriving, arriving.begin());
         const std::span<std::byte> chunk = taken.front().memory.first(taken.front().used);
         if (transfer.uses_lanes) {
-            await_lane(taken.front());
+            await_lane(taken.front().on_lane);
         } else {
             receive(chunk);
         }
@@ -83,6 +83,9 @@ Status Transfers::upload(const Transfer& transfer) {
 Status Transfers::download(const Transfer& transfer, DownloadId id) {
     if (transfer.uses_lanes && down_lanes_.size() == 0) {
         throw wire::Reader::malformed();
+    }
+    if (const auto room = whole_copy(transfer, Direction::down); !room.empty()) {
+        return download_whole(transfer, id, room);
     }
     Status status = cudaSuccess;
     for (std::uint64_t done = 0; done < transfer.size && status == cudaSuccess; done += transfer_chunk) {
@@ -104,6 +107,7 @@ Status Transfers::compare_pages(const Transfer& range, ByteView hashes) {
     for (std::uint64_t done = 0; done < range.size && status == cudaSuccess; done += transfer_chunk) {
         Slots taken = take_slot(range, done, std::nullopt);
         const std::span<std::byte> chunk = taken.front().memory.first(taken.front().used);
+        timed_.take_turn();
         status = timed_.device().download(chunk, range.address + done, range.stream);
         status = status == cudaSuccess ? timed_.device().synchronize_stream(range.stream) : status;
         if (status == cudaSuccess) {
@@ -140,8 +144,7 @@ Transfers::Slots Transfers::take_slot(const Transfer& transfer, std::uint64_t do
                 [&] { return timed_.device().synchronize_event(queued_.front().event); });
             collect();
         } else {
-            await_lane(leaving_.front());
-            free_.splice(free_.begin(), leaving_, leaving_.begin());
+            finish_leaving();
         }
     }
     Slots taken;
@@ -152,11 +155,24 @@ Transfers::Slots Transfers::take_slot(const Transfer& transfer, std::uint64_t do
     return taken;
 }
 
-void Transfers::await_lane(Slot& slot) {
-    for (Nanoseconds sleep{}; slot.on_lane.wait_for(sleep) != std::future_status::ready;) {
+void Transfers::await_lane(std::future<void>& done) {
+    for (Nanoseconds sleep{}; done.wait_for(sleep) != std::future_status::ready;) {
         sleep = while_waiting_().value_or(std::chrono::seconds(1));
     }
-    slot.on_lane.get();
+    done.get();
+}
+
+void Transfers::finish_leaving() {
+    await_lane(leaving_.front().on_lane);
+    recycle(leaving_, leaving_.begin());
+}
+
+void Transfers::recycle(Slots& from, Slots::iterator slot) {
+    if (slot->is_borrowed) {
+        from.erase(slot);
+    } else {
+        free_.splice(free_.begin(), from, slot);
+    }
 }
 
 template <class Copy>
@@ -213,10 +229,12 @@ void Transfers::release(Slots& from, Slots::iterator slot) {
     if (is_to_send) {
         link_.send(FrameKind::download, bytes_of(*slot->download), chunk);
     }
-    free_.splice(free_.begin(), from, slot);
+    recycle(from, slot);
 }
 
 void Transfers::forget_events() {
+    queued_.remove_if([](const Slot& slot) { return slot.is_borrowed; });
+    whole_events_made_ = whole_events_used_ = 0;
     free_.splice(free_.end(), queued_);
     for (Slots* slots : {&free_, &leaving_}) {
         for (Slot& slot : *slots) {

@@ -1,4 +1,7 @@
 if(WARPROOM_WITH_CUDA)
   warproom_test(timeline PRIVATE warproom_worker)
+  warproom_test(turns PRIVATE warproom_test_support warproom_worker)
+  warproom_test(timed_runs PRIVATE warproom_test_support TIMEOUT 300)
+  add_dependencies(timed_runs_test warproom warproom-cpu-compiler cudart)
   warproom_test(confinement PRIVATE warproom_worker)
 endif()
