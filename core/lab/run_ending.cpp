@@ -67,6 +67,9 @@ std::optional<RunReport> merge_reports(const Testimony& testimony) {
     if (node && node->queue_s) {
         *node->queue_s += testimony.queue_s.value_or(0);
     }
+    if (node && node->wall_s) {
+        *node->wall_s += testimony.queue_s.value_or(0);
+    }
     std::optional<RunReport> report = testimony.launcher && node
                                           ? merge(*testimony.launcher, *node)
                                           : either(either(testimony.launcher, node), testimony.hub);
