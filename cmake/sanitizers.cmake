@@ -15,10 +15,10 @@ option(WARPROOM_SANITIZE_THREADS "Build the threaded parts with ThreadSanitizer"
 set(WARPROOM_THREADED_SOURCES
   "gpu/devices/cpu/(cpu_device|work_queue)" "tests/server/hub/hub_people_test"
   "app/cli/(lab/new_messages|launch/)" "gpu/(client|transport)/"
-  "server/(agent|machine|node|worker)/" "server/hub/(accounts|https_server|password_queue|start_up)"
+  "server/(agent|machine|node|worker)/" "server/hub/(accounts|https_server|password_queue|start_up|statistics/)"
   "tests/(gpu/transport/|support/test_lab)")
 set(WARPROOM_THREADED_TESTS
-  agent channel forwarder hub_people node node_faults queue)
+  agent channel forwarder hub_people hub_statistics node node_faults queue)
 
 function(warproom_sanitize_threads folder)
   list(JOIN WARPROOM_THREADED_SOURCES "|" threaded)
