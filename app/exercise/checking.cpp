@@ -120,7 +120,7 @@ public:
             }
             WorkFolder folder(lab_.emplace(), place);
             if (const auto mine = folder.linked()) {
-                const Changes changes = folder.synchronise(*mine, WorkFolder::Missing::stay_deleted);
+                const Changes changes = folder.save(*mine);
                 if (!changes.written.empty()) {
                     say("Brought " + cli::join(changes.written) + " up to date from the hub.");
                 }

@@ -214,7 +214,7 @@ bool get_exercise(const Options& options) {
         linked && !options.has("--course") && !options.has("--release")) {
         mine = linked;
     }
-    JsonObject json = json_of(id, place, folder.synchronise(*mine, WorkFolder::Missing::come_back));
+    JsonObject json = json_of(id, place, folder.get(*mine));
     if (options.json) {
         print(json.add("starter", folder.starter())
                   .add("version", mine->version)
@@ -235,7 +235,7 @@ bool save_work(const Options& options) {
     Lab lab;
     WorkFolder folder(lab, place);
     const api::MyExercise mine = folder.exercise(options);
-    const Changes changes = folder.synchronise(mine, WorkFolder::Missing::stay_deleted);
+    const Changes changes = folder.save(mine);
     JsonObject json = json_of(mine.id, place, changes);
     print(options.json ? json.add("revision", folder.revision()).text()
           : folder.revision() == 0
@@ -248,12 +248,13 @@ bool save_work(const Options& options) {
 
 bool submit_work(const Options& options) {
     Lab lab;
-    lab.insist(api::WhoAmI{});
+    lab.insist(true);
     std::optional<WorkFolder> folder(std::in_place, lab, options.operand(0).value_or("."));
     const api::MyExercise mine = folder->exercise(options);
     const api::Submit request{mine.release, random_secret(), folder->work(mine)};
     check_work_files(request.files);
-    const api::Receipt receipt = lab.insist(request);
+    const api::Receipt receipt = lab.call(request);
+    lab.insist(false);
 
     api::OpenedSubmission opened{receipt.submission};
     const std::string& zone = lab.my_exercises().time_zone;
@@ -267,7 +268,7 @@ bool submit_work(const Options& options) {
     }
     // The receipt stands, whatever happens from here on.
     try {
-        for (const std::string& note : folder->synchronise(mine, WorkFolder::Missing::stay_deleted).notes) {
+        for (const std::string& note : folder->save(mine).notes) {
             say(note);
         }
         folder.reset();

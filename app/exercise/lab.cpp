@@ -47,8 +47,8 @@ Lab::Lab()
     client_.set_patience(std::chrono::seconds(30)); // it waits for its disk
 }
 
-void Lab::pause_after(const Failure& failure, int failures) {
-    if (failure.cause() != Cause::unreachable || failures == most_tries) {
+void Lab::pause_after(const Failure& failure, int failures) const {
+    if (!insists_ || failure.cause() != Cause::unreachable || failures == most_tries) {
         throw failure;
     }
     if (failures == 0) {

@@ -15,23 +15,20 @@ public:
     /// With this PC's voucher, where the request takes one.
     template <class Request>
     typename Request::Reply call(Request request) {
-        if constexpr (requires { request.voucher; }) {
-            request.voucher = access_.voucher();
-        }
-        return client_.call(request);
-    }
-
-    /// For a request that counts once however often it is sent: it outlasts a restart of the hub.
-    template <class Request>
-    typename Request::Reply insist(const Request& request) {
         for (int failures = 0;; ++failures) {
             try {
-                return call(request);
+                if constexpr (requires { request.voucher; }) {
+                    request.voucher = access_.voucher();
+                }
+                return client_.call(request);
             } catch (const Failure& failure) {
                 pause_after(failure, failures);
             }
         }
     }
+
+    /// Whether calls outlast a restart of the hub. For requests that count once however often they are sent.
+    void insist(bool insists) { insists_ = insists; }
 
     /// Names this hub and the person who is signed in.
     const std::string& account();
@@ -49,10 +46,11 @@ public:
 
 private:
     /// Throws it again unless the hub may yet come back.
-    static void pause_after(const Failure& failure, int failures);
+    void pause_after(const Failure& failure, int failures) const;
 
     LabAccess access_;
     HubClient client_;
+    bool insists_ = false;
     std::string account_;
     std::optional<api::MyExercises> mine_;
     std::optional<api::Releases> releases_;

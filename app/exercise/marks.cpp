@@ -203,6 +203,9 @@ bool export_marks(const Options& options) {
     if (gradebook ? !options.operand(0) || !output : options.has("--column") || options.has("--out-of")) {
         throw std::invalid_argument("Use 'warproom marks export ID --into GRADEBOOK --output FILE'.");
     }
+    if (output && fs::exists(*output) && !fs::is_regular_file(*output)) {
+        throw Failure(Cause::bad_input, *output + " is not a plain file. Give --output the name of one.");
+    }
     const std::string downloaded = gradebook ? read_gradebook(*gradebook) : "";
     Lab lab;
     const std::vector<api::Grid> grids = grids_to_export(lab, options);
@@ -225,6 +228,10 @@ bool export_marks(const Options& options) {
     if (gradebook) {
         filled = fill_gradebook(downloaded, grids.front().release, rows,
                                 {options.text("--column"), options.number("--out-of")});
+        if (!filled.is_scaled) {
+            say("The gradebook does not say what its column is worth, so the marks are out of " +
+                format_points(*filled.out_of) + ". --out-of scales them.");
+        }
     } else if (output && std::ranges::any_of(filled.bytes, [](unsigned char byte) { return byte > '~'; })) {
         filled.bytes.insert(0, "\xEF\xBB\xBF"); // without it, Excel garbles the names
     }

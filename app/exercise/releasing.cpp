@@ -177,7 +177,8 @@ bool release_exercise(const Options& options) {
     lab.call(request); // so that a wrong date is refused before the tests run
     require_verified(read_exercise(request.files, ""), options);
     request.dry_run = false;
-    const Release release = lab.insist(request);
+    lab.insist(true);
+    const Release release = lab.call(request);
     print_release(release, !before || before->version != release.version, zone, options.json);
     return true;
 }

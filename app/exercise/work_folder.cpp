@@ -28,6 +28,10 @@ bool has_hash(const Files& hashes, const std::string& path, const std::string& c
     return found != hashes.end() && found->second == content_hash(content);
 }
 
+std::optional<std::string> plain_file(const Path& path) {
+    return fs::is_regular_file(path) ? read_file(path) : std::nullopt;
+}
+
 bool is_among(const std::vector<std::string>& paths, const std::string& path) {
     return std::ranges::find(paths, path) != paths.end();
 }
@@ -122,7 +126,7 @@ Files WorkFolder::work(const api::MyExercise& exercise) {
     if (is_known) {
         return own_files(nullptr);
     }
-    const api::Handout handout = lab_.insist(api::GetHandout{exercise.release});
+    const api::Handout handout = lab_.call(api::GetHandout{exercise.release});
     return own_files(&handout);
 }
 
@@ -150,17 +154,16 @@ void WorkFolder::take_saved(const api::SavedWork& saved, const api::Handout* han
                                                   (handout != nullptr && handout->files.contains(path) &&
                                                    handout->files.at(path) == content)));
     };
-    const Files here = load_work(folder_);
     for (const auto& [path, theirs] : saved.files) {
-        const auto mine = here.find(path);
-        if (mine == here.end()) {
+        const auto mine = plain_file(folder_ / path);
+        if (!mine) {
             if (missing == Missing::come_back || !has_hash(record_.saved, path, theirs)) {
                 const Placed placed = place_files({{path, theirs}}, folder_);
                 changes.written.insert(changes.written.end(), placed.written.begin(), placed.written.end());
             }
-        } else if (mine->second == theirs || is_untouched(path, theirs)) {
+        } else if (*mine == theirs || is_untouched(path, theirs)) {
             continue;
-        } else if (is_untouched(path, mine->second)) {
+        } else if (is_untouched(path, *mine)) {
             write_file(folder_ / path, theirs, Readers::everyone);
             changes.written.push_back(path);
         } else {
@@ -181,7 +184,7 @@ void WorkFolder::take_handout(const api::Handout& handout, Changes& changes) {
     for (const std::string& path : placed.kept) {
         const std::string& content = handout.files.at(path);
         const bool is_starter = is_among(handout.starter, path);
-        const auto mine = fs::is_regular_file(folder_ / path) ? read_file(folder_ / path) : std::nullopt;
+        const auto mine = plain_file(folder_ / path);
         if (!mine || has_hash(record_.handed, path, content) ||
             (is_starter && !record_.handed.contains(path))) {
             changes.kept.push_back(path);
@@ -212,34 +215,41 @@ void WorkFolder::take_handout(const api::Handout& handout, Changes& changes) {
     record_.handed = hashes_of(handout.files);
 }
 
-Changes WorkFolder::synchronise(const api::MyExercise& exercise, Missing missing) {
-    if (exercise.access != Access::open && exercise.access != Access::closed) {
-        throw Failure(Cause::forbidden, exercise.reason.value_or(""));
-    }
+Files WorkFolder::take_in(const api::MyExercise& exercise, Missing missing, Changes& changes) {
+    const api::SavedWork saved = lab_.call(api::GetWork{exercise.release});
+    check_work_files(saved.files);
     link(exercise);
     std::optional<api::Handout> handout;
     if (missing == Missing::come_back || record_.version != exercise.version) {
         handout = lab_.call(api::GetHandout{exercise.release});
     }
+    take_saved(saved, handout ? &*handout : nullptr, missing, changes);
+    if (handout) {
+        take_handout(*handout, changes);
+    }
+    write_record();
+    return saved.files;
+}
+
+Changes WorkFolder::get(const api::MyExercise& exercise) {
+    Changes changes;
+    take_in(exercise, Missing::come_back, changes);
+    return changes;
+}
+
+Changes WorkFolder::save(const api::MyExercise& exercise) {
     Changes changes;
     for (int tries = 1;; ++tries) {
-        const api::SavedWork saved = lab_.call(api::GetWork{exercise.release});
-        check_work_files(saved.files);
-        take_saved(saved, handout ? &*handout : nullptr, missing, changes);
-        if (handout && tries == 1) {
-            take_handout(*handout, changes);
-        }
-        write_record();
-
+        const Files saved = take_in(exercise, Missing::stay_deleted, changes);
         const Files work = own_files(nullptr);
         const bool is_starter = std::ranges::all_of(
             work, [this](const auto& file) { return has_hash(record_.handed, file.first, file.second); });
-        if (work == saved.files || (is_starter && saved.revision == 0)) {
+        if (work == saved || (is_starter && record_.revision == 0)) {
             return changes;
         }
         try {
             check_work_files(work);
-            record_.revision = lab_.call(api::SaveWork{exercise.release, saved.revision, work}).revision;
+            record_.revision = lab_.call(api::SaveWork{exercise.release, record_.revision, work}).revision;
             record_.saved = hashes_of(work);
             write_record();
             return changes;

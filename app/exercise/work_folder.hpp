@@ -26,9 +26,10 @@ public:
     /// That, or else the one with the id in its exercise.toml. Throws Failure (not_found).
     api::MyExercise exercise(const Options& options);
 
-    enum class Missing { stay_deleted, come_back };
-    /// Takes in work that was saved from elsewhere and any new version, and saves the result to the hub.
-    Changes synchronise(const api::MyExercise& exercise, Missing missing);
+    /// Takes in work that was saved from elsewhere and any new version, and brings back missing files.
+    Changes get(const api::MyExercise& exercise);
+    /// Likewise, but what was deleted here stays so; and then saves the result to the hub.
+    Changes save(const api::MyExercise& exercise);
     /// What is the student's own: not the given files, and nothing that was built.
     Files work(const api::MyExercise& exercise);
 
@@ -47,7 +48,11 @@ private:
         Files saved;
     };
 
+    enum class Missing { stay_deleted, come_back };
+
     void link(const api::MyExercise& exercise);
+    /// Returns the work that the hub has.
+    Files take_in(const api::MyExercise& exercise, Missing missing, Changes& changes);
     void write_record() const;
     Files own_files(const api::Handout* handout) const;
     void take_saved(const api::SavedWork& saved, const api::Handout* handout, Missing missing,

@@ -15,7 +15,7 @@ namespace warproom {
 namespace {
 
 constexpr std::size_t nowhere = std::string::npos;
-constexpr std::string_view blackboard_worth = "[Total Pts:";
+constexpr std::string_view blackboard_worth = "[total pts:";
 
 // All as `fold_text` gives them.
 constexpr std::string_view worksheet_marks = "grade calificacion note bewertung";
@@ -59,7 +59,7 @@ bool is_marks_heading(const std::string& heading) {
                (is_listed(kind, moodle_kinds) && (!is_total || heading.find(':') != nowhere));
     }
     if (const std::size_t bar = heading.rfind('|'); bar != nowhere) {
-        return number_in(heading.substr(bar + 1)) && heading.find("Pts: up to") == nowhere;
+        return number_in(heading.substr(bar + 1)) && folded(heading).find("pts: up to") == nowhere;
     }
     return is_listed(fold_text(heading), worksheet_marks);
 }
@@ -101,14 +101,16 @@ public:
             };
         };
         const std::vector<std::size_t> marks = marks_columns();
+        // In a sheet of no known system, the only column of numbers may be anything.
+        const bool is_known = !marks.empty() && is_marks_heading(heading(marks.front()));
         const auto is_wanted = [&](const std::string& words) {
             return words == words_of(tidy_text(*wanted));
         };
         using Searches = std::vector<std::vector<std::size_t>>;
         for (const auto& found :
-             wanted
-                 ? Searches{among(free_columns(), is_wanted), among(marks, has(tidy_text(*wanted)))}
-                 : Searches{marks, among(marks, has(release.title)), among(marks, has(release.exercise))}) {
+             wanted ? Searches{among(free_columns(), is_wanted), among(marks, has(tidy_text(*wanted)))}
+                    : Searches{is_known ? marks : std::vector<std::size_t>(),
+                               among(marks, has(release.title)), among(marks, has(release.exercise))}) {
             if (found.size() == 1) {
                 return found.front();
             }
@@ -126,10 +128,10 @@ public:
     }
 
     std::optional<double> worth(std::size_t column) const {
-        const std::string name = heading(column);
+        const std::string name = folded(heading(column));
         if (const std::size_t at = name.find(blackboard_worth); at != nowhere) {
             const std::string rest = tidy_text(name.substr(at + blackboard_worth.size()));
-            return rest.find("Percentage]") != nowhere ? 100
+            return rest.find("percentage]") != nowhere ? 100
                                                        : number_in(rest.substr(0, rest.find_first_of(" ]")));
         }
         for (const TableRow& row : table_.rows) {
@@ -274,7 +276,9 @@ FilledGradebook fill_gradebook(std::string_view bytes, const Release& release,
     const std::size_t column = gradebook.choose(release, choice.column);
     const double out_of = choice.out_of.value_or(gradebook.worth(column).value_or(release.possible));
     require(out_of > 0, "The column is worth no points. Say what it is worth with --out-of.");
-    return gradebook.fill(column, out_of, marks);
+    FilledGradebook filled = gradebook.fill(column, out_of, marks);
+    filled.is_scaled = choice.out_of || gradebook.worth(column);
+    return filled;
 }
 
 } // namespace warproom

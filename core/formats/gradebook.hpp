@@ -21,6 +21,7 @@ struct FilledGradebook {
     std::string bytes;
     std::optional<std::string> column;
     std::optional<double> out_of;
+    bool is_scaled = false; ///< else nothing said what the column is worth
     int filled = 0;
     std::vector<std::string> not_in_file;   ///< logins of those who have a mark
     std::vector<std::string> not_in_course; ///< as the file names them

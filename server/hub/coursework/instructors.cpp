@@ -232,7 +232,7 @@ api::Remarking Instructors::handle(const api::Remark& request, const Caller& cal
         done.submissions = store_.ask_for_marking(release.id, request.person);
         return subject_of(release) + ": " + whose;
     });
-    marker_.forget_failures();
+    marker_.start_afresh();
     return done;
 }
 

@@ -78,15 +78,25 @@ void Marker::wake() {
     }
 }
 
+void Marker::start_afresh() {
+    failures_.clear();
+    references_.clear();
+}
+
 void Marker::tick() {
-    take_on_submissions();
     for (auto next = tasks_.begin(); next != tasks_.end();) {
-        auto& [id, task] = *next++;
-        try {
-            advance(task);
-        } catch (const std::exception& failure) {
-            put_off(id, failure.what(), false);
-        }
+        try_to_advance((next++)->second);
+    }
+    take_on_submissions();
+}
+
+bool Marker::try_to_advance(Task& task) {
+    try {
+        advance(task);
+        return true;
+    } catch (const std::exception& failure) {
+        put_off(task.request.id, failure.what(), false);
+        return false;
     }
 }
 
@@ -121,8 +131,9 @@ void Marker::take_on_submissions() {
             continue;
         }
         const Release release = shelf_.store().find_release(request.release).value();
-        tasks_[request.id] = {request, release.exercise, {shelf_.exercise_of(release), {release.version}}};
-        if (--room == 0) {
+        Task& task = tasks_[request.id] = {
+            request, release.exercise, {shelf_.exercise_of(release), {release.version}}};
+        if (try_to_advance(task) && --room == 0) {
             break;
         }
     }
@@ -225,7 +236,7 @@ void Marker::put_off(SubmissionId id, const std::string& reason, bool has_run) {
     Setback& setback = failures_[id];
     const bool is_news = std::exchange(setback.reason, reason) != reason;
     setback.count += has_run ? 1 : 0;
-    setback.retry = steady_now() + (has_run ? std::min(std::exp2(setback.count), longest_retry_seconds) : 2);
+    setback.retry = steady_now() + (has_run ? std::min(std::exp2(setback.count), longest_retry_seconds) : 3);
     try {
         if (task.run && core_.run_book.find(*task.run) != nullptr) {
             core_.run_book.report(*task.run, {.person = person_->id},

@@ -16,8 +16,8 @@ public:
 
     /// There may be something new to mark.
     void wake();
-    /// Those that the lab failed are tried again at once.
-    void forget_failures() { failures_.clear(); }
+    /// Those that the lab failed are tried again at once, and references are timed again.
+    void start_afresh();
     void tick();
 
     /// Says of each whether it is being marked, or why it waits.
@@ -42,6 +42,8 @@ private:
 
     void take_on_submissions();
     Offer offer_for(const Task& task);
+    /// False if it was put off.
+    bool try_to_advance(Task& task);
     void advance(Task& task);
     void start_turn(Task& task, const Admission& admission);
     void end_turn(SubmissionId id, MarkingJob job, const std::optional<std::string>& failure);

@@ -160,6 +160,7 @@ private slots:
         VERIFY_REFUSED(bad_input, "--column: 'Quiz: A (Real)', 'Quiz: B (Real)'.", fill(two));
         QVERIFY(fill(two, {"quiz b", 100}).bytes.ends_with(",-,87.5,-\n"));
         VERIFY_REFUSED(bad_input, "No single column", fill(two, {"Email address"}));
+        VERIFY_REFUSED(bad_input, "--column: 'Phone'", fill("Login,Phone\nstudent1,555\n"));
         VERIFY_REFUSED(bad_input, "no column for marks", fill("Login,Name\nstudent1,One\n"));
         VERIFY_REFUSED(bad_input, "None of the exercise's students", fill("Login,Grade\nstudent9,\n"));
         VERIFY_REFUSED(bad_input, "Row 2 fits both", fill("Login,Student ID,Grade\nstudent1,0012002,\n"));
@@ -177,8 +178,9 @@ private slots:
             DecodedText expected = decode_text(bytes);
             const std::size_t at = std::min(expected.text.find("9.50"), expected.text.find("9,50"));
             expected.text.replace(at, 4, says_worth ? std::string("6") + expected.text[at + 1] + "25" : "5");
-            QCOMPARE(fill_gradebook(bytes, {.possible = 8}, {marked(1, "jgarcia", 5)}, {}).bytes,
-                     encode_text(expected));
+            QCOMPARE(
+                fill_gradebook(bytes, {.title = "Lab 1", .possible = 8}, {marked(1, "jgarcia", 5)}, {}).bytes,
+                encode_text(expected));
         }
     }
 };

@@ -9,5 +9,6 @@ warproom_test(marking PRIVATE warproom_test_refusal warproom_test_support TIMEOU
 add_dependencies(marking_test warproom warproom-exercise warproom-job warproom-cpu-compiler cudart)
 warproom_test_again_on_gpu(marking)
 
-add_test(NAME marking_rush COMMAND marking_test a_rush_outlasts_the_hubs_death)
-set_tests_properties(marking_rush PROPERTIES LABELS full TIMEOUT 900 ENVIRONMENT WARPROOM_TEST_FULL=1)
+add_test(NAME marking_in_full
+  COMMAND marking_test the_embedded_lab_takes_the_bundled_course_at_once a_rush_outlasts_the_hubs_death)
+set_tests_properties(marking_in_full PROPERTIES LABELS full TIMEOUT 900 ENVIRONMENT WARPROOM_TEST_FULL=1)

@@ -18,6 +18,10 @@ bool is_on_gpu() {
     return qEnvironmentVariableIsSet("WARPROOM_TEST_ON_GPU");
 }
 
+bool is_full() {
+    return is_on_gpu() || qEnvironmentVariableIsSet("WARPROOM_TEST_FULL");
+}
+
 void write_files(const Files& files, const Path& folder) {
     for (const auto& [path, content] : files) {
         write_file(folder / path, content);
@@ -222,23 +226,37 @@ private slots:
     void the_embedded_lab_takes_the_bundled_course_at_once() {
         const Home home = lab_->home("alone");
         const auto stop = qScopeGuard([&] { TestLab::warproom(home, {"stop"}); });
-        const Path work = lab_->folder() / "bundled";
-        const std::string id = is_on_gpu() ? "matmul" : "vector-add"; // the first has a time goal
-        QCOMPARE(
-            json_of(TestLab::warproom(home, {"exercise", "list", "--json"}))["exercises"].toArray().size(),
-            12);
-        EXPECT_EXIT(TestLab::warproom(home, {"exercise", "get", id, work}), 0, "");
-        fs::copy(shared_data_folder() / "exercises" / id / "solution", work,
-                 fs::copy_options::overwrite_existing | fs::copy_options::recursive);
-        EXPECT_EXIT(TestLab::warproom(home, {"exercise", "submit", work}), 0, "");
-        const QJsonValue results = json_of(TestLab::warproom(home, {"exercise", "results", id, "--json"}));
-        QVERIFY2(results["points"] == results["possible"],
-                 QJsonDocument(results.toObject()).toJson().constData());
-        QCOMPARE(results["attempts"][0]["possible"], results["possible"]);
+        const QJsonArray course =
+            json_of(TestLab::warproom(home, {"exercise", "list", "--json"}))["exercises"].toArray();
+        QCOMPARE(course.size(), 12);
+        std::vector<std::string> ids;
+        for (int index = 0; index < (is_full() ? course.size() : 1); ++index) {
+            const std::string id = ids.emplace_back(course[index]["id"].toString().toStdString());
+            const Path work = lab_->folder() / id;
+            EXPECT_EXIT(TestLab::warproom(home, {"exercise", "get", id, work}), 0, "");
+            fs::copy(shared_data_folder() / "exercises" / id / "solution", work,
+                     fs::copy_options::overwrite_existing | fs::copy_options::recursive);
+            EXPECT_EXIT(TestLab::warproom(home, {"exercise", "submit", work, "--no-wait"}), 0, "");
+        }
+        for (const std::string& id : ids) {
+            Captured results;
+            eventually(
+                [&] {
+                    std::this_thread::sleep_for(100ms);
+                    results = TestLab::warproom(home, {"exercise", "results", id, "--json"});
+                    return !json_of(results)["points"].isNull();
+                },
+                3min);
+            const QJsonValue marks = json_of(results);
+            QVERIFY2(marks["points"].toDouble() > 0 && marks["points"] == marks["possible"],
+                     transcript(results).c_str());
+            QVERIFY2(!is_on_gpu() || marks["attempts"][0]["possible"] == marks["possible"],
+                     "A timed test was skipped.");
+        }
     }
 
     void a_rush_outlasts_the_hubs_death() {
-        const int count = qEnvironmentVariableIsSet("WARPROOM_TEST_FULL") || is_on_gpu() ? 120 : 8;
+        const int count = is_full() ? 120 : 8;
         const TestCourse crowd(*lab_, "Crowd", count, 100);
         const ReleaseId id = crowd.release(doubling_exercise());
         const auto work_of = [](int index) {
@@ -254,7 +272,7 @@ private slots:
             students.reserve(count);
             for (int index = 0; index < count; ++index) {
                 students.emplace_back([&, index] {
-                    std::this_thread::sleep_for(index * 25ms);
+                    std::this_thread::sleep_for(index * 50ms);
                     const api::Submit request{id, "key", work_of(index)};
                     eventually([&] {
                         return !failure_of(
