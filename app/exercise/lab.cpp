@@ -30,6 +30,7 @@ std::optional<ReleaseId> choose(std::vector<Candidate> candidates, const std::st
     }
     if (candidates.size() > 1) {
         std::vector<std::string> choices;
+        choices.reserve(candidates.size());
         for (const Candidate& one : candidates) {
             choices.push_back("'" + one.course + "' (release " + std::to_string(number(one.release)) + ")");
         }

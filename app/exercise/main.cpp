@@ -141,10 +141,12 @@ Options parse(const Family& family, const Words& words) {
             throw std::invalid_argument("'" + family.command + "' has no option '" + *word + "'.");
         } else if (is_switch(name)) {
             options.given.emplace(name, "");
-        } else if ((name == *word && word + 1 == words.end()) ||
-                   options.given.emplace(name, name == *word ? *++word : word->substr(name.size() + 1))
-                       ->second.empty()) {
+        } else if (name == *word ? word + 1 == words.end() || word[1].empty() : *word == name + "=") {
             throw std::invalid_argument(name + " needs a value after it.");
+        } else if (name == *word) {
+            options.given.emplace(name, *++word);
+        } else {
+            options.given.emplace(name, word->substr(name.size() + 1));
         }
     }
     options.run.explain = options.has("--explain");
@@ -175,8 +177,8 @@ const Form& form_for(const Family& family, Options& options) {
     }
     for (const auto& [option, value] : options.given) {
         if (std::ranges::count(form->options, option) == 0) {
-            throw std::invalid_argument("'" + family.command + " " + name + "' does not take " + option +
-                                        ".");
+            throw std::invalid_argument("'" + family.command + " " + form->name() + "' does not take " +
+                                        option + ".");
         }
     }
     return *form;

@@ -117,6 +117,7 @@ bool show_marks(const Options& options) {
         return true;
     }
     std::vector<cli::Row> rows;
+    rows.reserve(grid.rows.size());
     for (const MarkRow& row : grid.rows) {
         rows.push_back({row.person.login, row.person.name, row.section.value_or(""), letters_of(row),
                         std::to_string(row.mark.attempts), mark_text(row.mark), notes_on(row)});
@@ -124,6 +125,7 @@ bool show_marks(const Options& options) {
     print_used_columns({"LOGIN", "NAME", "SECTION", "TESTS", "ATTEMPTS", "MARK", "NOTES"}, rows,
                        "It goes to no student.");
     std::vector<std::string> tests;
+    tests.reserve(grid.release.tests.size());
     for (const TestSummary& test : grid.release.tests) {
         tests.push_back(test.name);
     }

@@ -160,6 +160,7 @@ JsonObject json_of_test(const Exercise& exercise, const Report& report, std::siz
 
 JsonObject json_of(const Exercise& exercise, const Report& report) {
     std::vector<JsonObject> tests;
+    tests.reserve(report.results.size());
     for (std::size_t index = 0; index < report.results.size(); ++index) {
         tests.push_back(json_of_test(exercise, report, index));
     }

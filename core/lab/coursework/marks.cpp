@@ -156,8 +156,9 @@ std::vector<CommonError> common_errors(const std::vector<Progress>& students) {
                   first->name);
         }
     }
-    std::ranges::stable_sort(errors, std::greater(),
-                             [](const CommonError& error) { return error.logins.size(); });
+    std::ranges::sort(errors, {}, [](const CommonError& error) {
+        return std::pair(-std::ssize(error.logins), std::string_view(error.text));
+    });
     errors.resize(std::min<std::size_t>(errors.size(), 10));
     return errors;
 }
