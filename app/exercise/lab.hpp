@@ -14,13 +14,16 @@ public:
 
     /// With this PC's voucher, where the request takes one.
     template <class Request>
-    typename Request::Reply call(Request request) {
+    typename Request::Reply call(const Request& request) {
         for (int failures = 0;; ++failures) {
             try {
                 if constexpr (requires { request.voucher; }) {
-                    request.voucher = access_.voucher();
+                    Request vouched = request;
+                    vouched.voucher = access_.voucher();
+                    return client_.call(vouched);
+                } else {
+                    return client_.call(request);
                 }
-                return client_.call(request);
             } catch (const Failure& failure) {
                 pause_after(failure, failures);
             }

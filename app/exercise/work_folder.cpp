@@ -32,6 +32,13 @@ std::optional<std::string> plain_file(const Path& path) {
     return fs::is_regular_file(path) ? read_file(path) : std::nullopt;
 }
 
+void note(Changes& changes, std::initializer_list<std::string_view> parts) {
+    std::string& sentence = changes.notes.emplace_back();
+    for (const std::string_view part : parts) {
+        sentence += part;
+    }
+}
+
 bool is_among(const std::vector<std::string>& paths, const std::string& path) {
     return std::ranges::find(paths, path) != paths.end();
 }
@@ -169,9 +176,9 @@ void WorkFolder::take_saved(const api::SavedWork& saved, const api::Handout* han
         } else {
             const std::string copy =
                 put_beside(path, "saved-" + std::to_string(saved.revision), theirs, changes);
-            changes.notes.push_back(
-                path + " was changed both here and elsewhere. It is as you left it here, " +
-                "and the other is " + copy + ". Take what you need from that, and delete it.");
+            note(changes,
+                 {path, " was changed both here and elsewhere. It is as you left it here, and the other is ",
+                  copy, ". Take what you need from that, and delete it."});
         }
     }
     record_.revision = saved.revision;
@@ -195,8 +202,8 @@ void WorkFolder::take_handout(const api::Handout& handout, Changes& changes) {
             const std::string copy =
                 put_beside(path, "version-" + std::to_string(handout.version), content, changes);
             changes.kept.push_back(path);
-            changes.notes.push_back("The exercise has a new " + path +
-                                    ". Yours is as you left it, and the new " + "one is " + copy + ".");
+            note(changes, {"The exercise has a new ", path, ". Yours is as you left it, and the new one is ",
+                           copy, "."});
             continue;
         }
         if (is_changed) {

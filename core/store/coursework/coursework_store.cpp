@@ -294,11 +294,12 @@ void CourseworkStore::erase_person(PersonId person) {
         for (const char* sql :
              {"DELETE FROM submissions WHERE person = ?", "DELETE FROM saved_work WHERE person = ?",
               "DELETE FROM checks WHERE person = ?", "DELETE FROM extensions WHERE person = ?",
-              "DELETE FROM overrides WHERE person = ?",
-              "UPDATE overrides SET instructor = '' WHERE instructor = (SELECT login FROM people WHERE id = "
-              "?)"}) {
+              "DELETE FROM overrides WHERE person = ?"}) {
             database_.run(sql, person);
         }
+        database_.run("UPDATE overrides SET instructor = '' "
+                      "WHERE instructor = (SELECT login FROM people WHERE id = ?)",
+                      person);
     });
 }
 

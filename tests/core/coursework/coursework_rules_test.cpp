@@ -122,9 +122,7 @@ private slots:
     }
 
     void no_text_becomes_a_formula() {
-        for (const std::string text : {"=1+1", "+1", "-1", "@SUM(A1)", "\t=1", "  =1",
-                                       "\uFF1D"
-                                       "1"}) {
+        for (const std::string text : {"=1+1", "+1", "-1", "@SUM(A1)", "\t=1", "  =1", "\uFF1DSUM(1)"}) {
             QVERIFY2(inert_text(text).starts_with('\''), text.c_str());
         }
         QCOMPARE(inert_text("a;=1"), "a;'=1");
