@@ -133,7 +133,7 @@ Request parse(const Words& words) {
 api::UseFilter filter_of(const Request& request, HubClient& hub) {
     api::Lab lab = hub.call(api::GetLab{});
     // Of a GPU server and an agent with one name, the server is meant.
-    std::ranges::stable_sort(lab.machines, {}, &Machine::kind);
+    std::ranges::sort(lab.machines, {}, &Machine::kind);
     const auto courses =
         request.has("--course") ? hub.call(api::ListCourses{}).courses : std::vector<Course>();
     api::UseFilter filter{.course = id_named(request, "--course", courses, &Course::name),

@@ -32,7 +32,7 @@ void rank_places(Graph& graph) {
     std::vector<std::size_t> order(graph.places.size());
     std::iota(order.begin(), order.end(), 0);
     std::erase_if(order, [&](std::size_t place) { return graph.runs[place] == 0; });
-    std::ranges::stable_sort(order, std::greater(), total);
+    std::ranges::sort(order, {}, [&](std::size_t place) { return std::pair(-total(place), place); });
     const auto reorder = [&order]<class Item>(std::vector<Item>& items) {
         std::vector<Item> ranked;
         ranked.reserve(order.size());

@@ -20,7 +20,7 @@ std::optional<std::string> exercise_at_hand(const Path& folder) {
         if (line.starts_with('[')) {
             break; // what follows belongs to a test
         }
-        if (char id[65]{}; std::sscanf(line.c_str(), "id = %*[\"']%64[-_a-z0-9]", id) == 1) {
+        if (char id[65]{}; std::sscanf(line.c_str(), "id%*[= \t\xC2\xA0]%*[\"']%64[-_a-z0-9]", id) == 1) {
             return id;
         }
     }

@@ -173,7 +173,7 @@ private slots:
         const int heavy = history_.number_exercise("heavy");
         for (int run = 0; run < 40; ++run) {
             const int pc = run % 4 + 1;
-            const float forwarding_s = pc == 3 ? 3 : pc == 4 ? 8 : 1;
+            const float forwarding_s = std::array{1.F, 1.F, 3.F, 8.F}.at(pc - 1);
             history_.put({{RunId{run + 1}, midnight + run, 1, pc, 1, pc == 4 ? heavy : light,
                            9 + forwarding_s, 0, forwarding_s, 1}});
         }

@@ -40,8 +40,8 @@ class DesktopStatisticsTest : public QObject {
     Q_OBJECT
 
     void run(const std::string& login, const std::string& exercise, double age_s) {
-        north_.beat();
-        HubClient person = TestLab::client(lab_.home(login));
+        north_->beat();
+        HubClient person = TestLab::client(lab_->home(login));
         const api::QueueRun request{
             .key = exercise, .program = exercise + ".cu", .age_s = age_s, .exercise = exercise};
         const RunId id = person.call(request).run;
@@ -51,22 +51,23 @@ class DesktopStatisticsTest : public QObject {
 
     /// Answers the dialog that asks where, and gives what was saved.
     std::string saved(WindowDriver& driver, const char* name) {
-        const Path file = lab_.folder() / name;
+        const Path file = lab_->folder() / name;
         driver.choose_file(file.c_str());
         WindowDriver::eventually([&] { return exists(file); });
         return read_file(file).value_or("");
     }
 
-    TestLab lab_;
-    PlayedMachine north_{lab_, MachineKind::server, "north"};
+    std::optional<TestLab> lab_;
+    std::optional<PlayedMachine> north_;
 
 private slots:
     void initTestCase() {
         QLocale::setDefault(QLocale::c());
         QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
         apply_theme(ThemeChoice::light);
+        north_.emplace(lab_.emplace(), MachineKind::server, "north");
         for (const char* login : {"student1", "student2"}) {
-            lab_.assign(lab_.add_person(login, lab_.home(login)), "north/gpu0");
+            lab_->assign(lab_->add_person(login, lab_->home(login)), "north/gpu0");
         }
         run("student1", "scan", 7000);
         run("student1", "matmul", 2000);
@@ -112,7 +113,7 @@ private slots:
     }
 
     void filters_zoom_and_clicks_lead_to_the_runs() {
-        WindowDriver driver(lab_.admin_home());
+        WindowDriver driver(lab_->admin_home());
         driver.click("go_usage");
         AWAIT(driver.words("runs_figure") == "3");
         driver.choose("exercise_filter", "scan");
@@ -121,8 +122,8 @@ private slots:
         driver.choose("period", "Last hour");
         auto& waits = driver.find<GraphView>("queue_wait_graph");
         AWAIT(waits.graph().edges.back() - waits.graph().edges.front() < 4000);
-        drag(waits, static_cast<int>(waits.graph().places.size() * 0.6),
-             static_cast<int>(waits.graph().places.size()) - 2);
+        const auto steps = static_cast<int>(waits.graph().places.size());
+        drag(waits, steps * 6 / 10, steps - 2);
         AWAIT(driver.words("runs_figure") == "1");
         driver.click("zoom_back");
         AWAIT(driver.words("runs_figure") == "2");
@@ -137,7 +138,7 @@ private slots:
     }
 
     void a_student_saves_their_own_data_and_report() {
-        WindowDriver driver(lab_.home("student1"));
+        WindowDriver driver(lab_->home("student1"));
         driver.click("go_usage");
         driver.click("tab_gpu_time");
         QVERIFY(driver.visible("person_data") == nullptr && driver.visible("person_filter") == nullptr);
@@ -150,7 +151,7 @@ private slots:
     }
 
     void an_admin_exports_and_erases_a_person() {
-        WindowDriver driver(lab_.admin_home());
+        WindowDriver driver(lab_->admin_home());
         driver.click("go_usage");
         driver.click("person_data");
         driver.type("whose", "student2");
