@@ -106,9 +106,13 @@ Script read_script(std::string_view bytes) {
     Script script;
     std::map<std::string, std::size_t> students;
     for (const TableRow& row : table.rows) {
+        const std::string name = folded(plain_text(reader.cell(row, student), 200));
+        if (name == "total" || name == "sum") { // a spreadsheet's last row
+            continue;
+        }
         const Step step = reader.read(row);
         const std::size_t index =
-            students.try_emplace(folded(reader.cell(row, student)), students.size()).first->second;
+            students.try_emplace(trimmed(name), students.size()).first->second;
         script.resize(students.size());
         script[index].push_back(step);
     }

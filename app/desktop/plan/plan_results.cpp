@@ -53,6 +53,7 @@ PlanResults::PlanResults()
     table->setAccessibleName(tr("Each number of GPUs"));
     table->sortByColumn(0, Qt::AscendingOrder);
     table->fit_rows(4);
+    table->setProperty("look", ""); // the card frames it
     auto* table_card = new Card;
     table_card->body().setSpacing(0);
     table_card->body().setContentsMargins(space::large, space::tight, space::large, space::small);
