@@ -78,11 +78,14 @@ public:
     Status wipe() override { return synchronize(); }
     bool is_reusable() override { return fault_ == cudaSuccess; }
 
-private:
-    bool holds(Address address, std::uint64_t size) const {
+    Status set_limit(std::uint32_t, std::uint64_t value) override { return inspect(wire::encode(value)); }
+    Status create_array(ArrayId, const ArrayShape& shape) override { return inspect(wire::encode(shape)); }
+    Status destroy_array(ArrayId) override { return synchronize(); }
+    bool holds(Address address, std::uint64_t size) const override {
         return size <= memory_.size() && address <= memory_.size() - size;
     }
 
+private:
     Status queue() {
         looks_left_ = 8;
         return fault_;

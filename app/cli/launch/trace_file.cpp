@@ -117,7 +117,12 @@ std::vector<Bar> lay_out(const Trace& trace) {
 }
 
 /// "void (anonymous namespace)::scale<float, 3>(float*)" becomes "scale<float, 3>".
-std::string readable(const std::string& symbol) {
+std::string readable(std::string symbol) {
+    // With separate compilation, nvcc puts the file before a static kernel's name.
+    if (const std::size_t mangled = symbol.find("__Z");
+        symbol.starts_with("__nv_static_") && mangled != std::string::npos) {
+        symbol.erase(0, mangled + 1);
+    }
     const std::unique_ptr<char, decltype(&std::free)> whole(
         symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr,
         std::free);

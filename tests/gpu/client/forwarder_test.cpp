@@ -133,7 +133,7 @@ private slots:
             QVERIFY(bar["ts"].toDouble() > end - 0.01 && bar["dur"].toDouble() > 0);
             end = bar["ts"].toDouble() + bar["dur"].toDouble();
         }
-        QCOMPARE(names, QStringList({"Copy to device", "increment", "Copy from device"}));
+        QCOMPARE(names, QStringList({"Copy to device", "increment<int>", "Copy from device"}));
         QCOMPARE(bars[0]["args"]["bytes"], 4);
         QCOMPARE(bars[1]["args"]["block"], "1 x 1 x 1");
     }

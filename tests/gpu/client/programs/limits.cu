@@ -8,9 +8,12 @@
 #include <chrono>
 #include <cstdlib>
 
-__global__ void increment(int* value) {
+namespace {
+template <class T>
+__global__ void increment(T* value) {
     ++*value;
 }
+} // namespace
 
 int count_on_device(int launches) {
     int value = 0;
