@@ -8,8 +8,11 @@
 #include "app/desktop/pages/lab_page.hpp"
 #include "app/desktop/pages/run_page.hpp"
 #include "app/desktop/pages/usage_page.hpp"
+#include "app/desktop/study/exercises_page.hpp"
+#include "app/desktop/teaching/class_page.hpp"
 #include "app/desktop/widgets/rail.hpp"
 
+#include <QCloseEvent>
 #include <QDialog>
 #include <QScreen>
 #include <QShortcut>
@@ -17,6 +20,8 @@
 
 namespace warproom::desktop {
 namespace {
+
+constexpr std::chrono::seconds saving_patience{8};
 
 struct PageEntry {
     const char* name; ///< of the page; its button is "go_" and this
@@ -35,13 +40,19 @@ QWidget* make(LabLink& link) {
 /// The side navigation, from top to bottom.
 constexpr std::array page_entries{
     PageEntry{"home", "home", QT_TRANSLATE_NOOP("Pages", "Home"), Role::student, make<HomePage>},
+    PageEntry{"exercises", "book", QT_TRANSLATE_NOOP("Pages", "Exercises"), Role::student,
+              make<ExercisesPage>},
+    PageEntry{"class", "marks", QT_TRANSLATE_NOOP("Pages", "Class"), Role::instructor, make<ClassPage>},
     PageEntry{"lab", "lab", QT_TRANSLATE_NOOP("Pages", "Lab"), Role::student, make<LabPage>},
     PageEntry{"run", "terminal", QT_TRANSLATE_NOOP("Pages", "Run"), Role::student, make<RunPage>},
     PageEntry{"demos", "demos", QT_TRANSLATE_NOOP("Pages", "Demos"), Role::student, make<DemosPage>,
               DemosPage::has_tabs},
-    PageEntry{"usage", "usage", QT_TRANSLATE_NOOP("Pages", "Usage"), Role::student, make<UsagePage>},
+    PageEntry{"usage", "usage", QT_TRANSLATE_NOOP("Pages", "Statistics"), Role::student, make<UsagePage>},
     PageEntry{"manage", "manage", QT_TRANSLATE_NOOP("Pages", "Manage"), Role::instructor, make<ManagePage>},
 };
+
+constexpr int students_first_page = 1;
+static_assert(page_entries[students_first_page].name == std::string_view("exercises"));
 
 static_assert(Role::admin < Role::instructor && Role::instructor < Role::student);
 
@@ -81,7 +92,7 @@ MainWindow::MainWindow(const Home& home) : link_(home) {
         rail_->show_count("go_lab", hands, tr("Raised hands: %1").arg(hands));
     });
     connect(retry_, &QPushButton::clicked, &link_, &LabLink::retry);
-    connect(rail_, &Rail::sign_out_chosen, &link_, &LabLink::sign_out);
+    connect(rail_, &Rail::sign_out_chosen, this, [this] { save_work([this] { link_.sign_out(); }); });
     connect(dismiss, &QPushButton::clicked, refusal_, &QWidget::hide);
     connect(new QShortcut(QKeySequence(tr("Ctrl+Q")), this), &QShortcut::activated, this, &QWidget::close);
     connect(rail_, &Rail::chosen, this, [this](int entry) {
@@ -92,6 +103,33 @@ MainWindow::MainWindow(const Home& home) : link_(home) {
 
 MainWindow::~MainWindow() {
     remove_pages(); // they use the link, which would otherwise go first
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    if (!std::exchange(is_closing_, true)) {
+        event->ignore();
+        save_work([this] { close(); });
+    }
+}
+
+// The last edit must reach the hub before the student walks to another PC, yet a silent hub keeps nobody
+// there.
+void MainWindow::save_work(const std::function<void()>& then) {
+    auto* patience = new QTimer(this);
+    connect(patience, &QTimer::timeout, this, [patience, then] {
+        patience->stop();
+        patience->deleteLater();
+        then();
+    });
+    auto* page = findChild<ExercisesPage*>();
+    patience->start(page != nullptr ? saving_patience : std::chrono::seconds(0));
+    if (page != nullptr) {
+        page->flush([waiting = QPointer(patience)] {
+            if (waiting && waiting->isActive()) {
+                waiting->start(0);
+            }
+        });
+    }
 }
 
 void MainWindow::show_state() {
@@ -145,7 +183,7 @@ void MainWindow::make_pages() {
         stack_->addWidget(page);
     }
     rail_->show_person(person, !link_.identity().embedded);
-    rail_->choose(0);
+    rail_->choose(person.role == Role::student ? students_first_page : 0);
 }
 
 void MainWindow::remove_pages() {

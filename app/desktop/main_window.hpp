@@ -23,7 +23,11 @@ public:
 
     LabLink& link() { return link_; }
 
+protected:
+    void closeEvent(QCloseEvent* event) override;
+
 private:
+    void save_work(const std::function<void()>& then);
     void show_state();
     void make_pages();
     void remove_pages();
@@ -37,6 +41,7 @@ private:
     QStackedLayout* stack_;
     std::vector<QWidget*> pages_;
     std::string pages_owner_; ///< the hub, person and role for which they were made
+    bool is_closing_ = false;
 };
 
 } // namespace warproom::desktop

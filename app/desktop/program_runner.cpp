@@ -4,8 +4,10 @@
 #include "core/home/installation.hpp"
 
 #include <QDir>
+#include <QJsonDocument>
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <termios.h>
 
 #include <csignal>
@@ -14,6 +16,7 @@ namespace warproom::desktop {
 namespace {
 
 constexpr std::chrono::seconds stop_grace{5};
+constexpr qsizetype kept_by_errand = 64 * 1024;
 
 struct Terminal {
     Descriptor ours;
@@ -42,15 +45,28 @@ std::string local(const QString& words) {
     return QFile::encodeName(words).toStdString();
 }
 
-std::vector<std::string> command_line(const RunRequest& request) {
+Invocation invocation_of(const RunRequest& request) {
     constexpr std::array devices{"auto", "gpu", "cpu"};
-    std::vector<std::string> words{"run", "--device", devices.at(static_cast<std::size_t>(request.device)),
-                                   local(QFileInfo(request.file).absoluteFilePath()), "--"};
+    const QFileInfo file(request.file);
+    QStringList words{"run", "--device", devices.at(static_cast<std::size_t>(request.device))};
     if (request.exclusive) {
-        words.insert(words.begin() + 1, "--exclusive");
+        words << "--exclusive";
     }
-    std::ranges::transform(request.arguments, std::back_inserter(words), local);
-    return words;
+    if (request.check) {
+        words << "--check";
+    }
+    words << (request.folder.isEmpty() ? file.absoluteFilePath() : request.file) << request.flags << "--"
+          << request.arguments;
+    // A student keeps a program's input files beside it.
+    return {words, request.folder.isEmpty() ? file.absolutePath() : request.folder, request.input,
+            request.exercise};
+}
+
+QJsonObject read_answer(const Descriptor& descriptor) {
+    QFile file;
+    return file.open(descriptor.get(), QIODevice::ReadOnly) && file.seek(0)
+               ? QJsonDocument::fromJson(file.readAll()).object()
+               : QJsonObject();
 }
 
 } // namespace
@@ -74,6 +90,41 @@ std::vector<Example> bundled_examples() {
     return examples;
 }
 
+QString last_message(const QString& output) {
+    const QString start = "\nwarproom: ";
+    const QString lines = '\n' + output;
+    const qsizetype last = lines.lastIndexOf(start);
+    return lines.mid(last < 0 ? 0 : last + start.size(), 2000).trimmed();
+}
+
+void run_errand(const Home& home, const QStringList& words, QObject* owner,
+                std::function<void(const QJsonObject&)> done, std::function<void(const QString&)> failed) {
+    auto runner = std::make_unique<ProgramRunner>(home);
+    try {
+        runner->start(Invocation{.words = words, .answers = true});
+    } catch (const Failure& failure) {
+        failed(failure.what());
+        return;
+    }
+    const auto said = std::make_shared<QByteArray>();
+    ProgramRunner* errand = runner.release();
+    errand->setParent(owner);
+    QObject::connect(errand, &ProgramRunner::printed, owner,
+                     [said](const QByteArray& output) { *said = (*said + output).right(kept_by_errand); });
+    QObject::connect(errand, &ProgramRunner::finished, owner,
+                     [errand, said, done = std::move(done), failed = std::move(failed)](int status) {
+                         errand->deleteLater();
+                         const QString message = last_message(QString::fromUtf8(*said));
+                         if (!errand->answer().isEmpty()) {
+                             done(errand->answer());
+                         } else {
+                             failed(message.isEmpty()
+                                        ? ProgramRunner::tr("The command ended with status %1.").arg(status)
+                                        : message);
+                         }
+                     });
+}
+
 ProgramRunner::ProgramRunner(Home home) : home_(std::move(home)) {
     connect(&output_watch_, &QSocketNotifier::activated, this, &ProgramRunner::read_output);
     connect(&exit_watch_, &QSocketNotifier::activated, this, &ProgramRunner::finish);
@@ -92,22 +143,36 @@ ProgramRunner::~ProgramRunner() {
 }
 
 void ProgramRunner::start(const RunRequest& request) {
+    start(invocation_of(request));
+}
+
+void ProgramRunner::start(const Invocation& invocation) {
     if (process_) {
         return;
     }
     Terminal terminal = open_terminal();
-    const QFileInfo folder(QFileInfo(request.file).absolutePath());
     Command command{
         .program = installed_program("warproom"),
-        .arguments = command_line(request),
         .environment = {{"TERM", "dumb"}},
-        .folder = local(folder.filePath()), // where a student keeps the program's input files
-        .input = Redirect::null(),
+        .folder = local(invocation.folder),
+        .input = invocation.input.isEmpty() ? Redirect::null() : Redirect::file(local(invocation.input)),
         .output = Redirect::to(terminal.childs.get()),
-        .errors_join_output = true,
+        .errors = Redirect::to(terminal.childs.get()),
         .grouping = Grouping::own_group,
         .parent_death_signal = SIGTERM,
     };
+    std::ranges::transform(invocation.words, std::back_inserter(command.arguments), local);
+    if (invocation.answers) {
+        answer_file_ = Descriptor(memfd_create("answer", MFD_CLOEXEC));
+        if (!answer_file_.is_open()) {
+            throw system_failure(Cause::internal, tr("Cannot keep the command’s answer").toStdString());
+        }
+        command.output = Redirect::to(answer_file_.get());
+        command.arguments.emplace_back("--json");
+    }
+    if (!invocation.exercise.isEmpty()) {
+        command.environment["WARPROOM_EXERCISE"] = local(invocation.exercise);
+    }
     if (home_.root()) {
         command.environment[home_variable] = std::filesystem::absolute(*home_.root()).string();
     }
@@ -148,6 +213,7 @@ void ProgramRunner::finish() {
     const int status = process_->wait().shell_status();
     process_.reset();
     terminal_ = {};
+    answer_ = answer_file_.is_open() ? read_answer(std::exchange(answer_file_, {})) : QJsonObject();
     emit finished(status);
 }
 

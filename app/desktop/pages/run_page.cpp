@@ -1,5 +1,8 @@
 #include "app/desktop/pages/run_page.hpp"
 
+#include "app/desktop/source/own_tools.hpp"
+#include "app/desktop/source/source_pane.hpp"
+#include "app/desktop/widgets/dialog.hpp"
 #include "app/desktop/widgets/run_panel.hpp"
 
 #include <QCheckBox>
@@ -26,6 +29,7 @@ RunPage::RunPage(LabLink& link)
     : Page(link, tr("Run"), tr("Compile a CUDA program and run it on the lab, just as it is.")),
       list_(new QListWidget), device_(new QComboBox), arguments_(new QLineEdit),
       exclusive_(new QCheckBox(tr("Have the device to myself, for timing"))),
+      explain_(new QCheckBox(tr("Explain mistakes, on the CPU device"))),
       panel_(new RunPanel(link, tr("Choose an example or a .cu file of your own, then press Run."))) {
     auto* columns = make_row(space::large);
     columns->addWidget(make_program_card());
@@ -38,6 +42,7 @@ RunPage::RunPage(LabLink& link)
         add_program(example, "terminal");
     }
     list_->setCurrentRow(0);
+    connect(panel_, &RunPanel::finding_chosen, this, &RunPage::show_line);
     connect(new QShortcut(QKeySequence::Open, this), &QShortcut::activated, this, &RunPage::choose_file);
     connect(new QShortcut(QKeySequence(tr("Ctrl+R")), this), &QShortcut::activated, this, &RunPage::run);
 }
@@ -62,6 +67,9 @@ QWidget* RunPage::make_program_card() {
     arguments_->setPlaceholderText(tr("None"));
     exclusive_->setObjectName("exclusive");
     exclusive_->setToolTip(tr("The run waits until nobody else is on the device."));
+    explain_->setObjectName("explain");
+    explain_->setToolTip(
+        tr("Watches every access and barrier, as “warproom run --check” does. It is slower."));
     QPushButton* start = make_button(tr("Run"), "run", "hero", "play");
     start->setToolTip(tr("Ctrl+R"));
 
@@ -70,6 +78,7 @@ QWidget* RunPage::make_program_card() {
     card->body().addLayout(make_field(tr("Device"), device_));
     card->body().addLayout(make_field(tr("Arguments"), arguments_));
     card->body().addWidget(exclusive_);
+    card->body().addWidget(explain_);
     card->body().addSpacing(space::tight);
     card->body().addWidget(start);
 
@@ -115,8 +124,32 @@ void RunPage::run() {
         return;
     }
     constexpr std::array choices{DevicePreference::automatic, DevicePreference::gpu, DevicePreference::cpu};
-    panel_->start({programs_.at(list_->currentRow()).file, choices.at(device_->currentIndex()),
-                   QProcess::splitCommand(arguments_->text()), exclusive_->isChecked()});
+    const QString& file = programs_.at(list_->currentRow()).file;
+    if (!panel_->is_running()) {
+        last_run_ = file;
+    }
+    panel_->start({file, choices.at(device_->currentIndex()), QProcess::splitCommand(arguments_->text()),
+                   exclusive_->isChecked(), explain_->isChecked()});
+}
+
+void RunPage::show_line(const Finding& finding) {
+    const QFileInfo source(last_run_);
+    auto* dialog = new Dialog(source.fileName(), "source_dialog", this, 760);
+    auto* pane = new SourcePane;
+    pane->setFixedHeight(440);
+    pane->show_folder(source.absolutePath(), {source.fileName()});
+    dialog->body().addWidget(pane);
+    QPushButton* edit = make_button(tr("Open in my editor"), "open_editor", "", "code");
+    connect(edit, &QPushButton::clicked, this, [this, dialog, pane, source] {
+        if (pane->save()) {
+            dialog->accept();
+            OwnTools(link().home(), this).open_editor({source.absolutePath(), pane->file(), pane->line()});
+        }
+    });
+    dialog->buttons().addWidget(edit);
+    dialog->add_close_button(tr("Close"));
+    dialog->open();
+    pane->go_to(finding);
 }
 
 void RunPage::dragEnterEvent(QDragEnterEvent* event) {

@@ -11,6 +11,7 @@ class QListWidget;
 namespace warproom::desktop {
 
 class RunPanel;
+struct Finding;
 
 /// Runs a bundled example or any .cu file.
 class RunPage : public Page {
@@ -31,13 +32,16 @@ private:
     void add_program(const Example& program, const QString& icon);
     void choose_file();
     void run();
+    void show_line(const Finding& finding);
 
     std::vector<Example> programs_; ///< one for each row of `list_`
     QListWidget* list_;
     QComboBox* device_;
     QLineEdit* arguments_;
     QCheckBox* exclusive_;
+    QCheckBox* explain_;
     RunPanel* panel_;
+    QString last_run_;
 };
 
 } // namespace warproom::desktop

@@ -53,6 +53,8 @@ public:
     QPushButton* open_with(const QString& verb, const std::function<void()>& act,
                            const char* look = "primary");
     void show_error(const QString& message);
+    /// Meanwhile the main button does nothing. An error ends it.
+    void set_waiting(bool waiting);
 
     /// Closes the dialog when the hub has agreed to all. When it refuses, what was typed stays.
     template <class Request>
@@ -74,8 +76,6 @@ public:
     }
 
 private:
-    void set_waiting(bool waiting);
-
     QVBoxLayout* body_ = make_column(space::medium);
     QHBoxLayout* buttons_ = make_row(space::small);
     QLabel* error_ = make_paragraph({}, "error");

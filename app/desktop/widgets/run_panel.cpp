@@ -1,6 +1,7 @@
 #include "app/desktop/widgets/run_panel.hpp"
 
 #include "app/desktop/models/run_model.hpp"
+#include "app/desktop/timeline/timeline_dialog.hpp"
 #include "app/desktop/widgets/indicators.hpp"
 #include "app/desktop/widgets/output_view.hpp"
 
@@ -70,8 +71,9 @@ private:
 
 RunPanel::RunPanel(LabLink& link, const QString& advice)
     : link_(link), runner_(link.home()), status_(new Badge), summary_(make_line({}, "muted")),
-      stop_(make_button(tr("Stop"), "stop", "", "stop")), content_(new QStackedLayout),
-      output_(new OutputView),
+      stop_(make_button(tr("Stop"), "stop", "", "stop")),
+      timeline_(make_button(tr("Timeline"), "show_timeline", "quiet", "timeline")),
+      content_(new QStackedLayout), output_(new OutputView),
       overflow_(make_paragraph(tr("Only the newest output is kept. To keep it all, use “warproom run” in a "
                                   "terminal and send it to a file."),
                                "caption")),
@@ -84,16 +86,21 @@ RunPanel::RunPanel(LabLink& link, const QString& advice)
     header().addWidget(status_);
     header().addWidget(summary_, 1);
     header().addWidget(stop_);
+    header().addWidget(timeline_);
     header().addStrut(34); // the same height with and without the button
     content_->addWidget(new EmptyState("terminal", tr("Nothing has run yet"), advice));
     content_->addWidget(output_);
     body().addLayout(content_, 1);
-    for (QWidget* later : std::initializer_list<QWidget*>{overflow_, detail_, split_}) {
+    for (QWidget* later : std::initializer_list<QWidget*>{findings_, overflow_, detail_, split_}) {
         body().addWidget(later);
         later->hide();
     }
     stop_->hide();
+    timeline_->hide();
 
+    connect(timeline_, &QPushButton::clicked, this,
+            [this] { show_timeline(link_.home(), record_.value(), this); });
+    connect(findings_, &FindingList::chosen, this, &RunPanel::finding_chosen);
     connect(&runner_, &ProgramRunner::printed, output_, &OutputView::add);
     connect(&runner_, &ProgramRunner::finished, this, &RunPanel::finish);
     connect(output_, &OutputView::overflowed, overflow_, &QWidget::show);
@@ -120,6 +127,7 @@ void RunPanel::start(const RunRequest& request) {
         newest_before_ = std::max(newest_before_, run.id);
     }
     stopped_ = false;
+    is_checked_ = request.check;
     record_.reset();
     ++starts_;
     output_->begin();
@@ -128,6 +136,8 @@ void RunPanel::start(const RunRequest& request) {
     overflow_->hide();
     detail_->hide();
     split_->hide();
+    timeline_->hide();
+    findings_->hide();
     try {
         runner_.start(request);
     } catch (const Failure& failure) {
@@ -161,6 +171,7 @@ void RunPanel::follow_queue() {
 void RunPanel::finish(int status) {
     constexpr int not_run = 125;
     output_->flush();
+    findings_->show_findings(output_->toPlainText());
     summary_->setText(program_);
     if (stopped_) {
         status_->set_status(Wording::outcome(Outcome::cancelled));
@@ -205,7 +216,10 @@ void RunPanel::follow_record() {
 
 void RunPanel::show_record(const Run& run) {
     const RunReport& report = *run.report;
-    status_->set_status(Wording::outcome(report.outcome));
+    // The record is of the program, which may have ended well in spite of its mistakes.
+    const bool has_mistakes = is_checked_ && report.outcome == Outcome::ok && findings_->has_errors();
+    status_->set_status(has_mistakes ? Status{tr("Has mistakes"), "cross", Tone::bad}
+                                     : Wording::outcome(report.outcome));
     QStringList facts{run.device ? tr("%1 on %2").arg(program_, text(*run.device)) : program_};
     if (report.wall_s) {
         facts << Wording::duration(report.wall_s);
@@ -217,6 +231,7 @@ void RunPanel::show_record(const Run& run) {
     detail_->setText(text(report.detail));
     detail_->setVisible(!report.detail.empty());
     split_->set_report(report);
+    timeline_->setVisible(has_timeline(link_.home(), run));
 }
 
 } // namespace warproom::desktop

@@ -2,6 +2,7 @@
 
 #include "app/desktop/lab_link.hpp"
 #include "app/desktop/program_runner.hpp"
+#include "app/desktop/source/findings.hpp"
 #include "app/desktop/widgets/parts.hpp"
 
 class QStackedLayout;
@@ -12,7 +13,8 @@ class Badge;
 class OutputView;
 class SplitBar;
 
-/// Runs one program at a time and shows its state, its output and then where its time went.
+/// Runs one program at a time and shows its state, its output, and then its findings and where its time
+/// went.
 class RunPanel : public Card {
     Q_OBJECT
 
@@ -25,6 +27,7 @@ public:
 
 signals:
     void running_changed(bool running);
+    void finding_chosen(const warproom::desktop::Finding& finding);
 
 private:
     void finish(int status);
@@ -39,12 +42,15 @@ private:
     QString program_;
     RunId newest_before_{}; ///< our record has a higher id
     bool stopped_ = false;
+    bool is_checked_ = false;
     int starts_ = 0;
     std::optional<RunId> record_;
 
     Badge* status_;
     QLabel* summary_;
     QPushButton* stop_;
+    QPushButton* timeline_;
+    FindingList* findings_ = new FindingList;
     QStackedLayout* content_;
     OutputView* output_;
     QLabel* overflow_;

@@ -112,6 +112,10 @@ private slots:
         AWAIT(driver.words("outcome") == "Compile error");
         QVERIFY2(driver.words("output").contains("broken.cu:2"), qPrintable(driver.words("output")));
         QVERIFY(driver.visible("split_bar") == nullptr);
+
+        QTest::keyClick(&driver.find("findings"), Qt::Key_Return);
+        QCOMPARE(driver.find<QPlainTextEdit>("code").textCursor().blockNumber(), 1);
+        QVERIFY(driver.words("remark").contains("undeclared"));
     }
 
     void a_stopped_lab_stays_stopped_until_asked() {
@@ -127,7 +131,8 @@ private slots:
     void the_theme_is_remembered_and_every_page_fits_a_small_screen() {
         {
             WindowDriver driver(own_home());
-            for (const char* page : {"go_home", "go_lab", "go_run", "go_usage", "go_manage"}) {
+            for (const char* page :
+                 {"go_home", "go_exercises", "go_class", "go_lab", "go_run", "go_usage", "go_manage"}) {
                 driver.click(page);
                 const QSize least = driver.window().minimumSizeHint();
                 QVERIFY2(least.width() <= 1280 && least.height() <= 660, page);
@@ -153,6 +158,8 @@ private slots:
         driver.type("code", text(lab.admin().call(api::MakeSignInCode{student.id}).code));
         driver.click("sign_in");
         QCOMPARE(driver.words("login"), "student1");
+        driver.find("exercises_page");
+        driver.click("go_home");
         AWAIT(driver.words("destination").contains("assign"));
         lab.assign(lab.machine("pc-1"), "gpu1/cpu");
         AWAIT(driver.words("destination").contains("gpu1/cpu"));
