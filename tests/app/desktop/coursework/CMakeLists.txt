@@ -11,3 +11,7 @@ endif()
 
 warproom_test(desktop_week PRIVATE warproom_window_driver TIMEOUT 900)
 add_dependencies(desktop_week_test warproom-exercise warproom-job)
+
+add_test(NAME desktop_whole_week COMMAND desktop_week_test)
+set_tests_properties(desktop_whole_week PROPERTIES LABELS full TIMEOUT 900
+  ENVIRONMENT "WARPROOM_TEST_FULL=1;QT_QPA_PLATFORM=offscreen")

@@ -51,8 +51,7 @@ private slots:
         const std::vector<Finding> findings = read_findings(
             "In file included from main.cu:3:\n./my add.cu:5:12: error: expected ';'\n    5 | int a\n"
             "add.cu(7): warning #177-D: unused\n      int b;\n"
-            "add.cu:9: error: out of bounds (2 times)\n    | c[i] = 1;\n    Thread 8 wrote\n    past the "
-            "end.\n"
+            "add.cu:9: error: out of bounds (2 times)\n    | c[i] = 1;\n    Thread 8 wrote\n    4 bytes.\n"
             "add.cu:9: error: out of bounds (2 times)\n    Said again.\n"
             "========= Invalid __global__ read of size 4 bytes\n=========     at add(int *)+0x70 in "
             "/w/add.cu:11\n"
@@ -62,7 +61,7 @@ private slots:
         QCOMPARE(findings[0].line, 5);
         QVERIFY(findings[0].explanation.isEmpty());
         QVERIFY(findings[1].kind == Finding::Kind::warning && findings[1].line == 7);
-        QCOMPARE(findings[2].explanation, "Thread 8 wrote past the end.");
+        QCOMPARE(findings[2].explanation, "Thread 8 wrote 4 bytes.");
         QVERIFY(findings[3].title.startsWith("Invalid") && findings[3].line == 11);
     }
 

@@ -15,7 +15,14 @@
 using namespace warproom;
 using namespace warproom::desktop;
 
+#define ONLY_IN_FULL()                                                                                       \
+    if (qEnvironmentVariableIsEmpty("WARPROOM_TEST_FULL"))                                                   \
+    QSKIP("It runs with WARPROOM_TEST_FULL set.")
+
 namespace {
+
+constexpr const char* hog =
+    "#include <unistd.h>\nint main() { void* memory; cudaMalloc(&memory, 4); sleep(600); }";
 
 constexpr const char* title = "Vector addition";
 
@@ -112,6 +119,7 @@ private slots:
         teacher_->find<QCheckBox>("exam").click();
         teacher_->click("save");
         QCOMPARE(teacher_->words("error"), "Tick the PCs on which the exam is sat.");
+        teacher_->find<QCheckBox>("opens_set").click();
         teacher_->find<QCheckBox>("exam").click();
         teacher_->save();
         QCOMPARE(teacher_->cell("releases", title, 1), "GPU 1: A");
@@ -167,6 +175,7 @@ private slots:
         student_->click("run");
         QCOMPARE(line_of_first_finding(), 3);
         QVERIFY2(student_->words("remark").contains("out of bounds"), qPrintable(student_->words("remark")));
+        AWAIT(student_->words("outcome") == "Has mistakes");
         student_->find<QCheckBox>("explain").click();
     }
 
@@ -253,7 +262,22 @@ private slots:
                  QString(gradebook).replace("student1,A,,", "student1,A,15,"));
     }
 
+    void a_check_shows_its_place_in_the_queue_and_stops() {
+        ONLY_IN_FULL();
+        write_file(lab_.folder() / "hog.cu", hog);
+        Process other(
+            command_in(lab_.home("desk"), "warproom", {"run", "--exclusive", lab_.folder() / "hog.cu"}));
+        AWAIT(std::ranges::count(teacher_->window().link().lab().running, "hog.cu", &Run::program) > 0);
+        student_->click("check");
+        AWAIT(student_->words("check_outcome") == "Queued");
+        student_->click("stop_check");
+        AWAIT(student_->words("check_outcome") == "Stopped");
+        AWAIT(teacher_->window().link().lab().queue.empty());
+        other.stop(test_patience);
+    }
+
     void a_new_version_reaches_the_student_and_keeps_their_work() {
+        ONLY_IN_FULL();
         const Path folder = lab_.folder() / "mine";
         std::filesystem::copy(shared_data_folder() / "exercises/vector-add", folder,
                               std::filesystem::copy_options::recursive);
@@ -263,15 +287,18 @@ private slots:
         teacher_->click("choose_folder");
         teacher_->choose_file(text(folder));
         teacher_->save();
+        teacher_->click("open_release");
         student_->click("show_brief");
         AWAIT(student_->find<QTextEdit>("brief").toPlainText() == "Corrected");
         QVERIFY(read_file(source_at("pc-2")) == read_file(source_at("pc-1")));
     }
 
     void as_an_exam_it_closes_at_other_pcs() {
+        teacher_->click("back");
         move_deadline(1);
         teacher_->find<QCheckBox>("exam").click();
         teacher_->find<QListWidget>("exam_pcs").item(0)->setCheckState(Qt::Checked);
+        teacher_->find<QDateTimeEdit>("opens").setDateTime(QDateTime::currentDateTimeUtc().addSecs(-600));
         teacher_->save();
         QCOMPARE(student_->cell("exercises", QString(title) + " (exam)", 3), "Exam PCs only");
         student_->click("open_exercise");
