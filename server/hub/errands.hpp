@@ -29,7 +29,7 @@ public:
     std::optional<std::string> token_for(MachineId machine) const;
     /// False, changing nothing, unless the caller's token is an errand's.
     bool identify(Caller& caller);
-    /// Throws Failure (forbidden) for any other caller.
+    /// Of a caller that `identify` has just accepted.
     const Errand& errand_of(const Caller& caller) const;
 
     /// Whether an errand's token may be used on this route.

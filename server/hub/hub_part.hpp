@@ -17,7 +17,7 @@ class RunBook;
 
 /// The least that a caller must be. An admin may do all that an instructor may, and an instructor all that a
 /// student may.
-enum class Least { nobody, token_holder, machine, student, instructor, admin };
+enum class Least { nobody, token_holder, machine, errand, student, instructor, admin };
 
 struct PartRoute {
     std::string_view pattern;

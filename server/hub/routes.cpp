@@ -123,6 +123,10 @@ void check_role(Least least, const Caller& caller) {
     if (least == Least::token_holder || (least == Least::machine && caller.machine)) {
         return;
     }
+    if (least == Least::errand && !caller.is_errand) {
+        throw Failure(Cause::forbidden,
+                      "Only a PC that is measuring overhead may do this. Use `warproom overhead measure`.");
+    }
     if (least == Least::machine) {
         throw Failure(Cause::forbidden, "Only a node or an agent may do this, with its machine's token.");
     }

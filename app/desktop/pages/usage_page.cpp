@@ -2,6 +2,7 @@
 
 #include "app/desktop/charts/graph_card.hpp"
 #include "app/desktop/charts/graph_files.hpp"
+#include "app/desktop/overhead/measured_overhead.hpp"
 #include "app/desktop/plan/plan_view.hpp"
 #include "app/desktop/statistics/filter_bar.hpp"
 #include "app/desktop/statistics/person_data_dialog.hpp"
@@ -60,6 +61,9 @@ void UsagePage::add_tabs(Switch& tabs) {
                                 ? make_grid({gpu_by_exercise, gpu_by_pool})
                                 : make_grid({gpu_by_person, gpu_by_section, gpu_by_exercise, gpu_by_pool})));
     QVBoxLayout* overhead = make_grid({forwarding_by_exercise, forwarding_by_pc});
+    if (role() != Role::student) {
+        overhead->addWidget(new MeasuredOverhead(link()));
+    }
     tabs.add(tr("Overhead"), "tab_overhead", make_scrolling(overhead));
     runs_ = new RunsView(role(), make_card(runs));
     auto* listed = make_column(0);

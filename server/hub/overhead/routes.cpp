@@ -37,9 +37,9 @@ public:
     std::vector<PartRoute> routes() override {
         return {route_to<api::MeasureOverhead>(*this, Least::instructor),
                 route_to<api::ListMeasurements>(*this, Least::instructor),
-                route_to<api::GetErrand>(*this, Least::student),
-                route_to<api::ReportPair>(*this, Least::student),
-                route_to<api::GiveUpErrand>(*this, Least::student)};
+                route_to<api::GetErrand>(*this, Least::errand),
+                route_to<api::ReportPair>(*this, Least::errand),
+                route_to<api::GiveUpErrand>(*this, Least::errand)};
     }
 
     void tick() override {

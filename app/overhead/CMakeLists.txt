@@ -1,0 +1,4 @@
+warproom_program(warproom-overhead
+  SOURCES errand.cpp main.cpp
+  PRIVATE warproom_cli_words warproom_exercise_folders warproom_job_client warproom_lab_access warproom_statistics
+          warproom_terminal)

@@ -1,0 +1,2 @@
+warproom_test(overhead PRIVATE warproom_statistics warproom_test_refusal warproom_test_support)
+add_dependencies(overhead_test warproom warproom-overhead)
