@@ -25,10 +25,42 @@ void occupy_standard_descriptors() {
     }
 }
 
-bool is_own_program(const std::string& command) {
-    constexpr std::string_view programs[] = {"agent", "bench",    "desktop", "exercise", "hub",    "marks",
-                                             "node",  "overhead", "plan",    "psystem",  "random", "stats"};
-    return std::ranges::find(programs, command) != std::end(programs);
+/// A command that another program carries out.
+struct PassedOn {
+    std::string_view command;
+    std::string_view shared_program{}; ///< it needs the command's word; empty when the program is its own
+};
+
+constexpr PassedOn passed_on[] = {{"agent"},
+                                  {"backup", "upkeep"},
+                                  {"bench"},
+                                  {"certificate", "upkeep"},
+                                  {"desktop"},
+                                  {"directory", "upkeep"},
+                                  {"doctor", "setup"},
+                                  {"exercise"},
+                                  {"hub"},
+                                  {"marks", "exercise"},
+                                  {"node"},
+                                  {"overhead"},
+                                  {"place"},
+                                  {"plan"},
+                                  {"psystem"},
+                                  {"random"},
+                                  {"restore", "upkeep"},
+                                  {"setup", "setup"},
+                                  {"slurm"},
+                                  {"stats"},
+                                  {"term", "upkeep"}};
+
+[[noreturn]] void pass_on(const PassedOn& entry, char** argv) {
+    const bool is_shared = !entry.shared_program.empty();
+    std::string program =
+        installed_program("warproom-" + std::string(is_shared ? entry.shared_program : entry.command));
+    char** const words = is_shared ? argv : argv + 1;
+    words[0] = program.data();
+    ::execv(program.c_str(), words);
+    throw system_failure(Cause::internal, "Could not start " + program);
 }
 
 int carry_out(const std::string& command, char** argv) {
@@ -36,13 +68,9 @@ int carry_out(const std::string& command, char** argv) {
     for (char** argument = argv + 1; *argument != nullptr; ++argument) {
         arguments.emplace_back(*argument);
     }
-    if (is_own_program(command)) {
-        const bool is_marks = command == "marks"; // it shares the exercises' program, which needs the word
-        std::string program = installed_program("warproom-" + (is_marks ? "exercise" : command));
-        char** const words = is_marks ? argv : argv + 1;
-        words[0] = program.data();
-        ::execv(program.c_str(), words);
-        throw system_failure(Cause::internal, "Could not start " + program);
+    if (const auto* entry = std::ranges::find(passed_on, command, &PassedOn::command);
+        entry != std::end(passed_on)) {
+        pass_on(*entry, argv);
     }
     // These take nvcc's flags and shell commands, which an option parser would misread.
     if (command == "run") {

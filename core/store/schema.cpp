@@ -275,11 +275,17 @@ ALTER TABLE runs ADD COLUMN exclusive INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE runs ADD COLUMN queued REAL;
 ALTER TABLE runs ADD COLUMN queue_s REAL;
 ALTER TABLE runs ADD COLUMN end_reason TEXT;
-)sql", R"sql(
+)sql",
+    R"sql(
 ALTER TABLE runs ADD COLUMN exercise TEXT;
 ALTER TABLE runs ADD COLUMN purpose TEXT NOT NULL DEFAULT 'own';
 )sql",
-    coursework_migration, overhead_migration, statistics_migration,
+    coursework_migration,
+    overhead_migration,
+    statistics_migration,
+    placement_migration,
+    slurm_migration,
+    upkeep_migration,
 };
 
 /// How many migrations the file has had. Only reads it.

@@ -57,7 +57,8 @@ Hub::Hub(Store& store, HubSettings settings, const HubOutlets& outlets)
                        announce_,
                        outlets.announce_to,
                        outlets.post};
-    for (const auto make : {make_coursework, make_overhead, make_statistics}) {
+    for (const auto make :
+         {make_coursework, make_overhead, make_placement, make_slurm, make_statistics, make_upkeep}) {
         if (auto part = make(core)) {
             std::ranges::move(part->routes(), std::back_inserter(part_routes_));
             parts_.push_back(std::move(part));

@@ -66,6 +66,9 @@ public:
 
 std::unique_ptr<HubPart> make_coursework(const HubCore& core);
 std::unique_ptr<HubPart> make_overhead(const HubCore& core);
+std::unique_ptr<HubPart> make_placement(const HubCore& core);
+std::unique_ptr<HubPart> make_slurm(const HubCore& core);
 std::unique_ptr<HubPart> make_statistics(const HubCore& core);
+std::unique_ptr<HubPart> make_upkeep(const HubCore& core);
 
 } // namespace warproom

@@ -52,7 +52,7 @@ private slots:
         const EnrolledMachine pc = store_->add_machine("pc", MachineKind::pc, random_key());
         store_.emplace(file());
         QCOMPARE(ask_sqlite("PRAGMA journal_mode"), "wal");
-        QCOMPARE(ask_sqlite("PRAGMA user_version"), "8");
+        QCOMPARE(ask_sqlite("PRAGMA user_version"), "11");
         using std::filesystem::perms;
         QCOMPARE(status(file()).permissions(), perms::owner_read | perms::owner_write);
         QCOMPARE(store_->people().at(0).name, ana_.name);
@@ -139,7 +139,7 @@ private slots:
         ask_sqlite(read_file(QFINDTESTDATA("schema_1.sql").toStdString()).value().c_str());
         QCOMPARE(ask_sqlite("PRAGMA user_version"), "1");
         store_.emplace(file());
-        QCOMPARE(ask_sqlite("PRAGMA user_version"), "8");
+        QCOMPARE(ask_sqlite("PRAGMA user_version"), "11");
         const Person ana = store_->find_person("ANA").value();
         const auto now = static_cast<Timestamp>(std::time(nullptr));
         QVERIFY(!store_->password_hash(ana.id));

@@ -1,0 +1,7 @@
+#include "core/store/migrations.hpp"
+
+namespace warproom {
+
+const char* const upkeep_migration = "";
+
+} // namespace warproom

@@ -1,0 +1,9 @@
+#include "server/hub/hub_part.hpp"
+
+namespace warproom {
+
+std::unique_ptr<HubPart> make_slurm(const HubCore& /*core*/) {
+    return nullptr;
+}
+
+} // namespace warproom
