@@ -50,7 +50,7 @@ std::string Source::place(std::string_view part) const {
 Failure Source::mistake(std::string_view part, const std::string& message) const {
     std::string before = printable(line_before(part));
     if (before.size() > context) {
-        before = "..." + before.substr(before.size() - context);
+        before.erase(0, before.size() - context).insert(0, 3, '.');
     }
     const std::string_view rest(part.begin(), text_.end());
     std::string after = printable(rest.substr(0, rest.find_first_of("\r\n")));
