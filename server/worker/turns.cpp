@@ -39,13 +39,14 @@ void Turns::draw(bool alone) {
 
 Turns::Ahead Turns::look_ahead() const {
     Ahead ahead = Ahead::nobody;
+    const auto longest_turn = is_alone() ? bounds_.longest_turn_before_timing : bounds_.longest_turn;
     for (const TurnBoard::Seat& other : board_->seats) {
         const std::uint64_t ticket = other.ticket;
         if (&other == seat_ || !conflict(ticket, ticket_)) {
             continue;
         }
         const std::int64_t since = other.since;
-        const bool overstays = since != 0 && since < stamp(Clock::now() - bounds_.longest_turn);
+        const bool overstays = since != 0 && since < stamp(Clock::now() - longest_turn);
         if (!overstays && ticket < ticket_) {
             return Ahead::somebody;
         }
@@ -61,13 +62,19 @@ void Turns::take(bool alone) {
     }
     draw(alone);
     Ahead ahead = look_ahead();
-    for (const auto start = Clock::now(); ahead == Ahead::somebody && !has_given_up_; ahead = look_ahead()) {
+    for (const auto start = Clock::now(); ahead == Ahead::somebody && waits_in_vain_ < 2;
+         ahead = look_ahead()) {
         const auto waited = Clock::now() - start;
-        has_given_up_ = waited > bounds_.longest_wait;
+        if (waited > bounds_.longest_wait) {
+            ++waits_in_vain_;
+            break;
+        }
         std::this_thread::sleep_for(std::clamp<Clock::duration>(waited / 16, std::chrono::microseconds(20),
                                                                 std::chrono::milliseconds(1)));
     }
-    if (ahead != Ahead::nobody) {
+    if (ahead == Ahead::nobody) {
+        waits_in_vain_ = 0;
+    } else {
         ++board_->intrusions;
         is_disturbed_ = is_disturbed_ || alone;
     }
@@ -118,7 +125,7 @@ bool Turns::take_disturbance() {
 void Turns::begin_run() {
     release();
     is_disturbed_ = false;
-    has_given_up_ = false;
+    waits_in_vain_ = 0;
 }
 
 } // namespace warproom::gpu

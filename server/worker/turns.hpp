@@ -14,10 +14,12 @@ public:
     using Clock = std::chrono::steady_clock;
 
     struct Bounds {
-        /// Nobody waits for a turn that has lasted longer.
+        /// Work that is not timed does not wait for a turn that has lasted longer.
         Clock::duration longest_turn = std::chrono::seconds(1);
-        /// A run that has waited so long once takes no more turns.
+        /// A run that has waited so long twice in a row waits no more, until it finds the device free.
         Clock::duration longest_wait = std::chrono::seconds(5);
+        /// Timed work has more to lose by going ahead, and several runs' kernels may have to end first.
+        Clock::duration longest_turn_before_timing = std::chrono::seconds(4);
     };
 
     /// Without a board, the device is taken to be this worker's own.
@@ -56,7 +58,7 @@ private:
     std::uint64_t intrusions_seen_ = 0;
     bool is_wanted_ = false;
     bool is_disturbed_ = false;
-    bool has_given_up_ = false;
+    int waits_in_vain_ = 0;
 };
 
 } // namespace warproom::gpu

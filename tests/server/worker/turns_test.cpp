@@ -13,7 +13,7 @@ using namespace std::chrono_literals;
 
 namespace {
 
-constexpr Turns::Bounds patient{1h, 1h};
+constexpr Turns::Bounds patient{1h, 1h, 1h};
 
 } // namespace
 
@@ -88,7 +88,7 @@ private slots:
     void a_long_turn_is_not_awaited_and_both_sides_learn_of_it() {
         TurnBoard board{};
         Turns endless(board, 0, patient);
-        Turns timed(board, 1, {10ms, 1h});
+        Turns timed(board, 1, {1h, 1h, 10ms});
         endless.take(true);
         timed.take(true);
         QVERIFY(timed.take_disturbance());
@@ -98,10 +98,24 @@ private slots:
         QVERIFY(!timed.take_disturbance());
     }
 
-    void a_board_full_of_nonsense_costs_one_wait() {
+    void a_timing_outwaits_a_turn_that_other_work_does_not() {
+        TurnBoard board{};
+        constexpr Turns::Bounds bounds{10ms, 1h, 1h};
+        Turns endless(board, 0, bounds);
+        Turns other(board, 1, bounds);
+        endless.take(true);
+        other.take(false);
+        auto turn = std::async(std::launch::async, [&] { other.take(true); });
+        QVERIFY(turn.wait_for(30ms) == std::future_status::timeout);
+        endless.release();
+        turn.get();
+        QVERIFY(!other.take_disturbance());
+    }
+
+    void a_board_full_of_nonsense_costs_two_waits() {
         TurnBoard board{};
         board.seats[7].ticket = 1;
-        Turns timed(board, 0, {1h, 10ms});
+        Turns timed(board, 0, {1h, 10ms, 1h});
         for (int spell = 0; spell < 100'000; ++spell) { // a wait each would outlast the test's limit
             timed.take(true);
         }
