@@ -19,7 +19,9 @@
     RECORD(Hardware, (name, board, cards, is_virtual, folder)) \
     RECORD(Machine, (id, name, kind, address, online, last_seen, seated, seat, offline_reason, \
                      failures_in_a_row)) \
-    RECORD(DeviceDescription, (key, kind, name, memory_bytes, architecture, processors)) \
+    RECORD(OpenclDescription, (platform, is_cpu)) \
+    RECORD(DeviceDescription, (key, kind, name, memory_bytes, architecture, processors, double_precision, \
+                               opencl)) \
     RECORD(DeviceLoad, (busy, memory_used_bytes, temperature_c)) \
     RECORD(Device, (id, machine, label, description, online, load, running, runs_at_once, draining, \
                     problem)) \
@@ -122,6 +124,8 @@
 
 namespace warproom {
 
+template <>
+inline constexpr std::string_view defaulted_fields<DeviceDescription> = "double_precision";
 template <>
 inline constexpr std::string_view defaulted_fields<Hardware> = "is_virtual folder";
 template <>

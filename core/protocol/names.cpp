@@ -4,7 +4,7 @@ namespace warproom {
 
 BOOST_DESCRIBE_ENUM(Cause, bad_input, not_signed_in, forbidden, not_found, conflict, unassigned, no_device,
                     bad_ticket, wrong_certificate, unreachable, protocol, internal)
-BOOST_DESCRIBE_ENUM(DeviceKind, cuda, cpu)
+BOOST_DESCRIBE_ENUM(DeviceKind, cuda, cpu, opencl)
 BOOST_DESCRIBE_ENUM(DevicePreference, automatic, gpu, cpu)
 BOOST_DESCRIBE_ENUM(MachineKind, server, pc)
 BOOST_DESCRIBE_ENUM(Outcome, ok, failed, crashed, compile_error, gpu_fault, time_limit, memory_limit,

@@ -21,6 +21,7 @@ struct Ticket {
     /// The hub keeps the queue, but the node holds a run back too, until fewer than this many are served.
     int runs_at_once = PoolRules().runs_at_once;
     bool exclusive = false; ///< it waits until it is alone on the device, and others wait for it
+    bool opencl = false;    ///< its program speaks OpenCL, not CUDA
 };
 
 /// What a program needs to reach its worker.

@@ -154,7 +154,8 @@ Device Store::save_device(MachineId machine, const DeviceDescription& descriptio
                 "INSERT INTO devices (machine, label, key, kind, name, memory_bytes, architecture, "
                 "processors) VALUES (?1, (SELECT name FROM machines WHERE id = ?1) || ?2, "
                 "?3, ?4, ?5, ?6, ?7, ?8) RETURNING id, label, kind",
-                read, machine, suffix, description);
+                read, machine, suffix, now.key, now.kind, now.name, now.memory_bytes, now.architecture,
+                now.processors);
         }
     });
     return device;
@@ -162,12 +163,13 @@ Device Store::save_device(MachineId machine, const DeviceDescription& descriptio
 
 std::vector<Device> Store::devices() {
     std::vector<Device> all;
-    database_->each("SELECT id, machine, label, key, kind, name, memory_bytes, architecture, processors "
-                    "FROM devices WHERE machine IN (SELECT id FROM machines WHERE NOT removed) ORDER BY id",
-                    [&all](Query& row) {
-                        all.push_back({row.read<DeviceId>(), row.read<MachineId>(), row.read<std::string>(),
-                                       row.read<DeviceDescription>()});
-                    });
+    database_->each(
+        "SELECT id, machine, label, key, kind, name, memory_bytes, architecture, processors, 1, NULL "
+        "FROM devices WHERE machine IN (SELECT id FROM machines WHERE NOT removed) ORDER BY id",
+        [&all](Query& row) {
+            all.push_back({row.read<DeviceId>(), row.read<MachineId>(), row.read<std::string>(),
+                           row.read<DeviceDescription>()});
+        });
     return all;
 }
 

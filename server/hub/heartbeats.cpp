@@ -46,11 +46,14 @@ void check_heartbeat(const api::Heartbeat& heartbeat, MachineKind kind) {
         require(!description.key.empty() && plain_text(description.key, 200) == description.key &&
                     keys.insert(description.key).second,
                 "Each device needs a 'key' of its own, of 1 to 200 bytes.");
+        require(description.kind != DeviceKind::opencl || description.opencl.has_value(),
+                "A device of the kind 'opencl' needs the field 'opencl'.");
     }
 }
 
 auto fields_of(const DeviceDescription& device) {
-    return std::tie(device.name, device.memory_bytes, device.architecture, device.processors);
+    return std::tie(device.name, device.memory_bytes, device.architecture, device.processors,
+                    device.double_precision, device.opencl);
 }
 
 auto fields_of(const DeviceLoad& load) {
@@ -179,6 +182,9 @@ bool Fleet::hear_devices(Presence& presence, const std::vector<api::DeviceState>
     bool changed = false;
     for (api::DeviceState state : states) {
         state.description.name = plain_text(state.description.name, 200);
+        if (auto& opencl = state.description.opencl) {
+            opencl->platform = plain_text(opencl->platform, 200);
+        }
         if (state.load.busy) {
             state.load.busy = std::clamp(*state.load.busy, 0.0, 1.0);
         }
