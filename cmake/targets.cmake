@@ -48,12 +48,14 @@ function(warproom_library name)
   endif()
 endfunction()
 
-# warproom_program(NAME SOURCES ... [PRIVATE ...]) makes bin/NAME.
+# warproom_program(NAME PACKAGE word SOURCES ... [PRIVATE ...]) makes bin/NAME. The word is base, client, hub, node
+# or desktop. Any other target names its package in the property WARPROOM_PACKAGE.
 function(warproom_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "PACKAGE" "SOURCES;PRIVATE")
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_PRIVATE})
   target_compile_definitions(${name} PRIVATE WARPROOM_VERSION="${PROJECT_VERSION}")
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARPROOM_BIN_DIR})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARPROOM_BIN_DIR}
+                                           WARPROOM_PACKAGE "${arg_PACKAGE}")
   warproom_expose_folder(${name} PRIVATE)
 endfunction()

@@ -6,7 +6,7 @@ set(tested loopback_link.cpp relay.cpp same_results.cpp)
 warproom_library(bench_parts SOURCES ${tested} PUBLIC warproom_transport)
 
 warproom_find_sources(${tested})
-warproom_program(warproom-bench
+warproom_program(warproom-bench PACKAGE node
   SOURCES ${sources}
   PRIVATE warproom_bench_parts warproom_cli_words warproom_formats warproom_lab_access warproom_random
           warproom_statistics warproom_store warproom_terminal)

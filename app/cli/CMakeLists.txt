@@ -4,7 +4,7 @@ find_package(CLI11 2.1 REQUIRED CONFIG)
 warproom_library(cli_words PUBLIC warproom_protocol)
 
 warproom_find_sources()
-warproom_program(warproom
+warproom_program(warproom PACKAGE base
   SOURCES ${sources}
   PRIVATE warproom_formats warproom_job_client warproom_lab_access warproom_shell_variables warproom_terminal
           CLI11::CLI11 Threads::Threads)

@@ -15,4 +15,4 @@ set(resources ${PROJECT_SOURCE_DIR}/resources)
 file(GLOB artwork CONFIGURE_DEPENDS ${resources}/icons/*.svg ${resources}/style/*.qss)
 qt_add_resources(warproom_desktop artwork PREFIX / BASE ${resources} FILES ${artwork})
 
-warproom_program(warproom-desktop SOURCES main.cpp PRIVATE warproom_desktop)
+warproom_program(warproom-desktop PACKAGE desktop SOURCES main.cpp PRIVATE warproom_desktop)

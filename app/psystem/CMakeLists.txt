@@ -3,7 +3,7 @@ warproom_library(psystem_tasks
   PUBLIC warproom_psystem warproom_terminal
   PRIVATE warproom_cli_words warproom_formats)
 
-warproom_program(warproom-psystem SOURCES main.cpp PRIVATE warproom_lab_access warproom_psystem_tasks)
+warproom_program(warproom-psystem PACKAGE client SOURCES main.cpp PRIVATE warproom_lab_access warproom_psystem_tasks)
 
 if(WARPROOM_WITH_CUDA)
   # Users without a GPU get the CPU engine. The build for the CPU device is for testing the kernels.

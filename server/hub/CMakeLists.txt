@@ -4,7 +4,7 @@ find_package(spdlog REQUIRED)
 find_library(WARPROOM_SODIUM libsodium.a REQUIRED)
 
 warproom_find_sources()
-warproom_program(warproom-hub
+warproom_program(warproom-hub PACKAGE hub
   SOURCES ${sources}
   PRIVATE warproom_statistics warproom_store CLI11::CLI11 OpenSSL::SSL spdlog::spdlog ${WARPROOM_SODIUM}
           Threads::Threads)
