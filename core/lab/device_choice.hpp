@@ -40,6 +40,9 @@ struct Offer {
     std::vector<OfferedDevice> devices; ///< those that take runs; never empty
     std::vector<int> architectures;     ///< of the other GPUs too, which may be back before the run starts
     std::string description;
+    /// Pools for which the hub can borrow more devices. With one of these, `devices` may be empty.
+    std::vector<PoolId> awaited;
+    std::optional<std::string> awaited_news; ///< a sentence on how the borrowing stands
 };
 
 /// Online, not draining, and without a problem.

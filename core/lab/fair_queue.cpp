@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <tuple>
 
 namespace warproom {
@@ -33,7 +34,8 @@ struct FairQueue::Load {
         int borrowed = 0;
         double ages_s = 0;
         bool exclusive = false;
-        bool emptying = false;
+        int long_slots = 0;   ///< of long runs from before its promise
+        bool is_kept = false; ///< for the run to which it is promised
     };
     struct OfPerson {
         int runs = 0;
@@ -48,11 +50,18 @@ struct FairQueue::Load {
     std::map<PersonId, OfPerson> people;
 };
 
+/// A device that a claim might take.
+struct FairQueue::Wish {
+    Choice choice;
+    int slots = 1;
+    bool is_free = false;
+    bool has_room = false;    ///< for an ordinary run
+    bool is_promised = false; ///< to this claim
+    std::tuple<bool, bool, bool, int, long, DeviceId> order;
+};
+
 FairQueue::Load FairQueue::measure(double now) const {
     Load load;
-    for (const auto& [device, promise] : promises_) {
-        load.devices[device].emptying = true;
-    }
     for (const auto& [run, held] : held_) {
         const double age_s = now - held.since;
         Load::OnDevice& device = load.devices[held.slot.device];
@@ -61,13 +70,22 @@ FairQueue::Load FairQueue::measure(double now) const {
         device.ages_s += age_s;
         device.exclusive |= held.slot.exclusive;
         // Only runs from before the promise put it off, so it is kept in the end.
-        if (device.emptying && age_s > long_run_seconds &&
-            held.since <= promises_.at(held.slot.device).since) {
-            device.emptying = false;
+        if (const auto promise = promises_.find(held.slot.device);
+            promise != promises_.end() && age_s > long_run_seconds && held.since <= promise->second.since) {
+            device.long_slots += held.slot.weight;
         }
         Load::OfPerson& person = load.people[held.slot.person];
-        ++person.runs;
+        person.runs += held.slot.is_further ? 0 : 1;
         person.use += age_s * held.slot.weight;
+    }
+    std::set<RunId> put_off;
+    for (const auto& [device, promise] : promises_) {
+        if (load.devices[device].long_slots > promise.others) {
+            put_off.insert(promise.run);
+        }
+    }
+    for (const auto& [device, promise] : promises_) {
+        load.devices[device].is_kept = !put_off.contains(promise.run);
     }
     return load;
 }
@@ -98,86 +116,146 @@ std::vector<const Claim*> FairQueue::in_order(const Load& load, double now) cons
     return order;
 }
 
-std::optional<Slot> FairQueue::find_slot(const Claim& claim, bool borrowing, Capacities capacities,
-                                         const Load& load) const {
-    std::optional<Slot> best;
-    std::tuple<int, long, DeviceId> least;
+std::vector<FairQueue::Wish> FairQueue::wishes(const Claim& claim, bool borrowing, Capacities capacities,
+                                               const Load& load, const Ranking& ranking) const {
+    if (borrowing && std::ranges::none_of(claim.choices, &Choice::borrowed)) {
+        return {};
+    }
+    std::vector<Wish> all;
     for (const Choice& choice : claim.choices) {
         const Capacity* capacity = capacity_of(choice.device, capacities);
-        if (capacity == nullptr || choice.borrowed != borrowing || !load.allows(claim, choice)) {
+        if (capacity == nullptr || (choice.borrowed && !borrowing) || !load.allows(claim, choice)) {
             continue;
         }
         const Load::OnDevice device = entry(load.devices, choice.device);
-        const bool is_promised_away = device.emptying && promises_.at(choice.device).run != claim.run;
+        const auto promise = promises_.find(choice.device);
+        const bool is_anothers = promise != promises_.end() && promise->second.run != claim.run;
+        const bool is_kept = is_anothers && device.is_kept;
         // The other half is kept free, as a class must not wait for borrowers' long runs.
-        const bool is_lent_out = borrowing && 2 * device.borrowed >= capacity->slots;
-        if (device.exclusive || device.runs >= (claim.exclusive ? 1 : capacity->slots) || is_promised_away ||
-            is_lent_out) {
-            continue;
-        }
+        const bool is_lent_out = choice.borrowed && 2 * device.borrowed >= capacity->slots;
+        const bool has_room = !device.exclusive && !is_lent_out &&
+                              device.runs < (is_kept ? promise->second.others : capacity->slots);
+        const bool is_free = has_room && !(claim.exclusive && (device.runs > 0 || is_kept));
         // Load counts in quarters. Noise would send a person from GPU to GPU, away from their kept worker.
-        const std::tuple key(device.runs, std::lround(capacity->busy * 4), choice.device);
-        if (!best || key < least) {
-            least = key;
-            best = Slot{claim.run,       claim.person, choice.device,
-                        claim.exclusive, borrowing,    claim.exclusive ? capacity->slots : 1};
-        }
+        all.push_back({choice,
+                       capacity->slots,
+                       is_free,
+                       has_room,
+                       promise != promises_.end() && !is_anothers,
+                       {!is_free, !is_free && is_anothers, !has_room, device.runs,
+                        std::lround(capacity->busy * 4), choice.device}});
     }
-    return best;
+    if (std::ssize(all) < claim.devices) {
+        return {};
+    }
+    std::ranges::sort(all, {}, &Wish::order);
+    if (ranking) {
+        std::vector<Opening> openings;
+        openings.reserve(all.size());
+        for (const Wish& wish : all) {
+            openings.push_back({wish.choice.device, wish.is_free});
+        }
+        ranking(claim, openings);
+        std::ranges::sort(all, {}, [&](const Wish& wish) {
+            return std::ranges::find(openings, wish.choice.device, &Opening::device);
+        });
+    }
+    // Others have been kept waiting for these, so it takes them even if it would now prefer something else.
+    const auto is_ready = [](const Wish& wish) { return wish.is_promised && wish.is_free; };
+    if (std::ranges::count_if(all, is_ready) == claim.devices) {
+        std::erase_if(all, std::not_fn(is_ready));
+    }
+    all.resize(static_cast<std::size_t>(claim.devices));
+    return all;
 }
 
-/// When its turn has come, as it has if an ordinary run in its place would start.
-void FairQueue::promise_device(const Claim& claim, Capacities capacities, Load& load, double now) {
-    if (std::ranges::any_of(promises_,
-                            [&](const auto& promise) { return promise.second.run == claim.run; })) {
-        return;
+std::optional<Slot> FairQueue::slot_for(const Claim& claim, const std::vector<Wish>& wanted) {
+    if (!std::ranges::all_of(wanted, &Wish::is_free)) {
+        return std::nullopt;
     }
-    Claim ordinary = claim;
-    ordinary.exclusive = false;
-    std::erase_if(ordinary.choices,
-                  [this](const Choice& choice) { return promises_.contains(choice.device); });
-    if (const auto slot = find_slot(ordinary, false, capacities, load)) {
-        promises_[slot->device] = {claim.run, now};
-        load = measure(now);
+    std::optional<Slot> first;
+    for (const Wish& wish : wanted) {
+        Slot slot{claim.run,        claim.person,         wish.choice.device,
+                  claim.exclusive,  wish.choice.borrowed, claim.exclusive ? wish.slots : 1,
+                  first.has_value()};
+        if (first) {
+            first->further.push_back(std::move(slot));
+        } else {
+            first = std::move(slot);
+        }
     }
+    return first;
+}
+
+/// When its turn has come, as it has if an ordinary run in its place would start. It is promised all of its
+/// devices or none, so two claims never wait for each other.
+bool FairQueue::promise_devices(const Claim& claim, const std::vector<Wish>& wanted, double now) {
+    const auto is_own = [&](const auto& promise) { return promise.second.run == claim.run; };
+    const auto is_promised = [this](const Wish& wish) { return promises_.contains(wish.choice.device); };
+    if (std::ranges::none_of(wanted, &Wish::has_room) || std::ranges::any_of(promises_, is_own) ||
+        std::ranges::any_of(wanted, is_promised)) {
+        return false;
+    }
+    for (const Wish& wish : wanted) {
+        promises_[wish.choice.device] = {claim.run, now, claim.exclusive ? 0 : wish.slots - 1};
+    }
+    return true;
+}
+
+bool FairQueue::drop_void_promises(Capacities capacities, const Load& load) {
+    std::set<RunId> runs;
+    for (const auto& [device, promise] : promises_) {
+        const Claim& claim = waiting_.at(promise.run);
+        const auto choice = std::ranges::find(claim.choices, device, &Choice::device);
+        if (choice == claim.choices.end() || capacity_of(device, capacities) == nullptr ||
+            !load.allows(claim, *choice)) {
+            runs.insert(promise.run);
+        }
+    }
+    return std::erase_if(promises_, [&](const auto& promise) { return runs.contains(promise.second.run); }) !=
+           0;
 }
 
 void FairQueue::wait(const Claim& claim) {
     waiting_.try_emplace(claim.run, claim).first->second.choices = claim.choices;
 }
 
-std::optional<Slot> FairQueue::next(Capacities capacities, double now) {
+std::optional<Slot> FairQueue::next(Capacities capacities, double now, const Ranking& ranking) {
     if (waiting_.empty()) {
         return std::nullopt;
     }
     Load load = measure(now);
-    const auto is_void = [&](const auto& promise) {
-        const Claim& claim = waiting_.at(promise.second.run);
-        const auto choice = std::ranges::find(claim.choices, promise.first, &Choice::device);
-        return choice == claim.choices.end() || capacity_of(promise.first, capacities) == nullptr ||
-               !load.allows(claim, *choice);
-    };
-    if (std::erase_if(promises_, is_void) != 0) {
+    if (drop_void_promises(capacities, load)) {
         load = measure(now);
+    }
+    const auto is_full = [&](const Capacity& capacity) {
+        const Load::OnDevice device = entry(load.devices, capacity.device);
+        return device.exclusive || device.runs >= capacity.slots;
+    };
+    if (std::ranges::all_of(capacities, is_full)) {
+        return std::nullopt;
     }
     const std::vector<const Claim*> order = in_order(load, now);
     for (const bool borrowing : {false, true}) {
         for (const Claim* claim : order) {
-            if (const auto slot = find_slot(*claim, borrowing, capacities, load)) {
+            const std::vector<Wish> wanted = wishes(*claim, borrowing, capacities, load, ranking);
+            if (auto slot = slot_for(*claim, wanted)) {
                 return slot;
             }
-            if (claim->exclusive) {
-                promise_device(*claim, capacities, load, now);
+            if (!borrowing && (claim->exclusive || claim->devices > 1) &&
+                promise_devices(*claim, wanted, now)) {
+                load = measure(now);
             }
         }
     }
     return std::nullopt;
 }
 
-std::optional<Slot> FairQueue::free_slot(const Claim& claim, Capacities capacities, double now) const {
+std::optional<Slot> FairQueue::free_slot(const Claim& claim, Capacities capacities, double now,
+                                         const Ranking& ranking) const {
     const Load load = measure(now);
-    const auto own = find_slot(claim, false, capacities, load);
-    return own ? own : find_slot(claim, true, capacities, load);
+    const auto own = slot_for(claim, wishes(claim, false, capacities, load, ranking));
+    return own ? own : slot_for(claim, wishes(claim, true, capacities, load, ranking));
 }
 
 void FairQueue::take(const Slot& slot, double now) {

@@ -2,6 +2,7 @@
 
 #include "core/lab/ids.hpp"
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -23,6 +24,7 @@ struct Claim {
     bool exclusive = false;
     double since = 0;
     std::vector<Choice> choices;
+    int devices = 1; ///< it takes a slot on each of this many, all at once
 };
 
 /// A device that takes runs now.
@@ -39,7 +41,20 @@ struct Slot {
     bool exclusive = false;
     bool borrowed = false;
     int weight = 1; ///< how many of the device's slots it takes
+    bool is_further =
+        false; ///< on the second or a later device of a claim: not one more of its person's runs
+    std::vector<Slot> further; ///< to be taken with this one, each under a run of its own
 };
+
+/// One of a claim's choices, as things stand.
+struct Opening {
+    DeviceId device{};
+    bool is_free = false; ///< the claim could start there now
+};
+
+/// Puts a claim's openings in the order in which it wants them. It waits unless the first are free. They
+/// arrive with the free and the least loaded first, and claims arrive in their turn.
+using Ranking = std::function<void(const Claim&, std::vector<Opening>&)>;
 
 struct Place {
     RunId run{};
@@ -64,9 +79,10 @@ public:
     /// Adds it, or replaces the choices of the one that waits.
     void wait(const Claim& claim);
     /// The waiting run whose turn it is. Call `take`, and ask again until there is none.
-    std::optional<Slot> next(Capacities capacities, double now);
+    std::optional<Slot> next(Capacities capacities, double now, const Ranking& ranking = {});
     /// A slot that none of those who wait can use, once `next` has no more.
-    std::optional<Slot> free_slot(const Claim& claim, Capacities capacities, double now) const;
+    std::optional<Slot> free_slot(const Claim& claim, Capacities capacities, double now,
+                                  const Ranking& ranking = {}) const;
     void take(const Slot& slot, double now);
     /// Whether it waits, holds a slot, or neither.
     void leave(RunId run, double now);
@@ -88,18 +104,23 @@ private:
         double as_of = 0;
         std::optional<double> last_served;
     };
-    /// A device that is emptying for an exclusive run.
+    /// A device that is emptying for an exclusive run, or keeps a slot for a run on several devices.
     struct Promise {
         RunId run{};
         double since = 0;
+        int others = 0; ///< how many slots may be taken meanwhile
     };
     struct Load;
+    struct Wish;
 
     Load measure(double now) const;
     std::vector<const Claim*> in_order(const Load& load, double now) const;
-    std::optional<Slot> find_slot(const Claim& claim, bool borrowing, Capacities capacities,
-                                  const Load& load) const;
-    void promise_device(const Claim& claim, Capacities capacities, Load& load, double now);
+    /// The devices that it wants; none if it has too few to choose from.
+    std::vector<Wish> wishes(const Claim& claim, bool borrowing, Capacities capacities, const Load& load,
+                             const Ranking& ranking) const;
+    static std::optional<Slot> slot_for(const Claim& claim, const std::vector<Wish>& wanted);
+    bool promise_devices(const Claim& claim, const std::vector<Wish>& wanted, double now);
+    bool drop_void_promises(Capacities capacities, const Load& load);
     void charge(PersonId person, double held_s, int weight, double now);
 
     std::map<RunId, Claim> waiting_;

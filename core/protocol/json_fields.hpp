@@ -34,6 +34,7 @@
     RECORD(RunReport, (outcome, exit_code, detail, wall_s, queue_s, forwarding_s, gpu_s, calls, round_trips, \
                        bytes_in, bytes_out)) \
     RECORD(Run, (id, person, machine, device, program, started, report, exercise, purpose)) \
+    RECORD(Needs, (architecture, memory_bytes, double_precision, device)) \
     RECORD(QueuedRun, (id, person, machine, program, since, place, wait_s)) \
     RECORD(RaisedHand, (person, machine, note, since)) \
     RECORD(Message, (id, time, from, text)) \
@@ -63,7 +64,7 @@
     RECORD(EndOrder, (run, reason)) \
     RECORD(HubTime, (now, end, errand)) \
     RECORD(BuildTarget, (kind, architectures, description, messages)) \
-    RECORD(Turn, (run, admission, ended, place, wait_s, cause)) \
+    RECORD(Turn, (run, admission, ended, place, wait_s, cause, further)) \
     RECORD(Runs, (runs, next)) \
     RECORD(UsagePoint, (time, load)) \
     RECORD(UsageSeries, (device, label, points)) \
@@ -111,10 +112,10 @@
     REQUEST(SetTimeZone, (name), "") \
     REQUEST(Assign, (person, machine, pool, device, course, section, weekly), "") \
     REQUEST(Unassign, (id), "") \
-    REQUEST(GetBuildTarget, (device, voucher), "device") \
+    REQUEST(GetBuildTarget, (device, voucher, opencl), "device opencl") \
     REQUEST(StartRun, (program, device, voucher, age_s), "device age_s") \
-    REQUEST(QueueRun, (key, program, device, voucher, age_s, exclusive, exercise, on_server), \
-            "device age_s exclusive on_server") \
+    REQUEST(QueueRun, (key, program, device, voucher, age_s, exclusive, exercise, on_server, gpus, needs, \
+                       arguments, opencl), "device age_s exclusive on_server gpus opencl") \
     REQUEST(EndRun, (id), "") \
     REQUEST(ReportRun, (id, report), "") \
     REQUEST(RecordRun, (key, program, voucher, age_s, report, exercise), "age_s") \
@@ -128,6 +129,10 @@ template <>
 inline constexpr std::string_view defaulted_fields<DeviceDescription> = "double_precision";
 template <>
 inline constexpr std::string_view defaulted_fields<Hardware> = "is_virtual folder";
+template <>
+inline constexpr std::string_view defaulted_fields<Needs> = "double_precision";
+template <>
+inline constexpr std::string_view defaulted_fields<api::Turn> = "further";
 template <>
 inline constexpr std::string_view defaulted_fields<RunReport> = "detail";
 template <>

@@ -1,5 +1,6 @@
 #include "server/hub/admissions.hpp"
 
+#include "core/failure/require.hpp"
 #include "server/hub/addresses.hpp"
 #include "server/hub/clocks.hpp"
 #include "server/hub/log.hpp"
@@ -11,27 +12,26 @@ namespace warproom {
 namespace {
 
 constexpr int most_queued_a_person = 64;
+constexpr int most_gpus = 8;
 /// A request is answered by the first tick after this long.
 constexpr double held_seconds = 1;
 /// How long a queued run waits for its devices to come back, as they do after a restart.
 constexpr double outage_seconds = 20;
-
-Claim claim_of(RunId run, PersonId person, bool exclusive, const Offer& offer, double since) {
-    Claim claim{run, person, exclusive, since};
-    for (const OfferedDevice& offered : offer.devices) {
-        claim.choices.push_back({offered.device.id, offered.rules.runs_per_person, offered.borrowed});
-    }
-    return claim;
-}
 
 const OfferedDevice& offered_device(const Offer& offer, const Slot& slot) {
     return *std::ranges::find(offer.devices, slot.device,
                               [](const OfferedDevice& one) { return one.device.id; });
 }
 
-std::optional<std::string> cause_of(const Place& place, const Offer& offer, bool exclusive) {
+std::optional<std::string> cause_of(const Place& place, const Offer& offer, bool exclusive, int devices) {
     if (place.behind_own_runs) {
         return "You have as many runs going as one person may, so this one waits for one of them to end.";
+    }
+    if (offer.awaited_news) {
+        return offer.awaited_news;
+    }
+    if (devices > 1) {
+        return "This run waits until " + std::to_string(devices) + " devices can take it at once.";
     }
     if (exclusive) {
         return "An exclusive run waits until it has a device to itself.";
@@ -43,6 +43,15 @@ std::optional<std::string> cause_of(const Place& place, const Offer& offer, bool
 }
 
 } // namespace
+
+Claim Admissions::Applicant::claim(RunId id, double since) const {
+    Claim claim{
+        .run = id, .person = run.person, .exclusive = run.exclusive, .since = since, .devices = devices};
+    for (const OfferedDevice& one : offer.devices) {
+        claim.choices.push_back({one.device.id, one.rules.runs_per_person, one.borrowed});
+    }
+    return claim;
+}
 
 Admissions::Admissions(Store& store, Fleet& fleet, const Pools& pools, Assignments& assignments,
                        RunBook& book, Room& room, int ticket_seconds)
@@ -106,38 +115,66 @@ Admission Admissions::make_admission(const Slot& slot, const Applicant& applican
             derive_run_key(ticket, server.key)};
 }
 
-std::optional<Admission> Admissions::admit_at_once(NewRun run, const Applicant& applicant) {
+bool Admissions::admit_at_once(Applicant& applicant) {
     serve_queue();
-    auto slot = book_.queue().free_slot(claim_of({}, run.person, run.exclusive, applicant.offer, 0),
-                                        capacities(), steady_now());
+    auto slot = book_.queue().free_slot(applicant.claim({}, 0), capacities(), steady_now());
     if (!slot) {
-        return std::nullopt;
+        return false;
     }
+    NewRun run = applicant.run;
     run.device = slot->device;
     run.ticket_expires = ticket_expiry(*slot, applicant);
     slot->run = book_.add(run, slot);
-    return make_admission(*slot, applicant, *run.ticket_expires);
+    applicant.admission = make_admission(*slot, applicant, *run.ticket_expires);
+    admit_further(*slot, applicant);
+    return true;
+}
+
+/// Each is a run of its own, so that its node limits it and reports on it as on any other.
+void Admissions::admit_further(const Slot& first, Applicant& applicant) {
+    for (Slot slot : first.further) {
+        NewRun run = applicant.run;
+        run.key.reset();
+        run.queued.reset();
+        run.device = slot.device;
+        run.ticket_expires = ticket_expiry(slot, applicant);
+        slot.run = book_.add(run, slot);
+        applicant.further.push_back(make_admission(slot, applicant, *run.ticket_expires));
+    }
+}
+
+Offer Admissions::offer_for(const api::QueueRun& request, const Caller& caller, const NewRun& run) {
+    Offer offer = assignments_.offer_for(caller, run.machine, request.device, run.exclusive);
+    if (offer.awaited.empty() && std::ssize(offer.devices) < request.gpus) {
+        throw Failure(Cause::no_device, "This run asks for " + std::to_string(request.gpus) +
+                                            " devices, and " + offer.description + " has " +
+                                            std::to_string(offer.devices.size()) +
+                                            " that can take it. Ask for fewer, or ask your instructor for a "
+                                            "larger pool.");
+    }
+    return offer;
 }
 
 Admission Admissions::handle(const api::StartRun& request, const Caller& caller) {
     NewRun run = new_run(*caller.person, request.program, request.age_s, std::nullopt);
     run.purpose = caller.is_errand ? Purpose::measuring : Purpose::own;
     run.machine = seat(caller, request.voucher);
-    const Applicant applicant{caller, assignments_.offer_for(caller, run.machine, request.device, false)};
-    if (auto admission = admit_at_once(run, applicant)) {
-        return std::move(*admission);
+    Applicant applicant{
+        .caller = caller, .offer = offer_for({.device = request.device}, caller, run), .run = run};
+    if (admit_at_once(applicant)) {
+        return std::move(*applicant.admission);
     }
     throw Failure(Cause::no_device, "No slot on " + applicant.offer.description + " is free for '" +
                                         caller.person->login +
                                         "' now. Use POST /v1/queue, which waits for one.");
 }
 
-api::Turn Admissions::arrive(NewRun run, Applicant applicant) {
-    applicant.admission = admit_at_once(run, applicant);
-    if (applicant.admission) {
+api::Turn Admissions::arrive(Applicant applicant) {
+    if (admit_at_once(applicant)) {
         const RunId id = applicant.admission->run;
-        return {id, (applicants_[id] = std::move(applicant)).admission};
+        return (applicants_[id] = std::move(applicant)).turn(id);
     }
+    NewRun& run = applicant.run;
     const auto is_own = [&](const auto& entry) {
         return entry.second.caller.person->id == run.person && !entry.second.admission;
     };
@@ -149,22 +186,28 @@ api::Turn Admissions::arrive(NewRun run, Applicant applicant) {
     }
     run.queued = time_now();
     const RunId id = book_.add(run, std::nullopt);
-    book_.queue().wait(claim_of(id, run.person, run.exclusive, applicant.offer, steady_now()));
+    book_.queue().wait(applicant.claim(id, steady_now()));
     applicants_[id] = std::move(applicant);
     serve_queue();
-    const auto& admission = applicants_.at(id).admission;
-    return admission ? api::Turn{id, admission} : waiting_turns().at(id);
+    const Applicant& queued = applicants_.at(id);
+    return queued.admission ? queued.turn(id) : waiting_turns().at(id);
 }
 
 /// Assignments, the timetable and devices change while a run waits. Returns whether it is new to the queue.
 bool Admissions::renew_offer(RunId id, const api::QueueRun& request, const Caller& caller,
-                             std::optional<MachineId> machine) {
+                             const NewRun& run) {
     const RunParties parties = book_.find(id)->parties;
     const auto [entry, is_new] = applicants_.try_emplace(id, Applicant{.offered = steady_now()});
     Applicant& applicant = entry->second;
     applicant.caller = caller;
+    if (is_new) {
+        applicant.run = run;
+        applicant.run.exclusive = parties.exclusive;
+        applicant.devices = request.gpus;
+    }
+    applicant.run.machine = run.machine;
     try {
-        applicant.offer = assignments_.offer_for(caller, machine, request.device, parties.exclusive);
+        applicant.offer = offer_for(request, caller, applicant.run);
         applicant.offered = steady_now();
     } catch (const Failure& failure) {
         applicant.offer = {};
@@ -175,14 +218,14 @@ bool Admissions::renew_offer(RunId id, const api::QueueRun& request, const Calle
     }
     // One that waited through the hub's restart keeps its seniority.
     const double waited_s = steady_now() < started_ + outage_seconds ? time_now() - *parties.queued : 0;
-    book_.queue().wait(
-        claim_of(id, parties.person, parties.exclusive, applicant.offer, steady_now() - waited_s));
+    book_.queue().wait(applicant.claim(id, steady_now() - waited_s));
     return is_new;
 }
 
 std::optional<api::Turn> Admissions::handle(const api::QueueRun& request, const Caller& caller,
                                             AnswerTurn later) {
     NewRun run = new_run(*caller.person, request.program, request.age_s, request.key, request.exercise);
+    require(request.gpus >= 1 && request.gpus <= most_gpus, "The field 'gpus' must be from 1 to 8.");
     run.exclusive = request.exclusive;
     run.purpose = caller.is_errand    ? Purpose::measuring
                   : request.on_server ? Purpose::on_server
@@ -190,19 +233,21 @@ std::optional<api::Turn> Admissions::handle(const api::QueueRun& request, const 
     const auto known = store_.find_run(run.person, request.key);
     if (!known) {
         run.machine = seat(caller, request.voucher);
-        return arrive(run,
-                      {caller, assignments_.offer_for(caller, run.machine, request.device, run.exclusive),
-                       steady_now()});
+        return arrive({.caller = caller,
+                       .offer = offer_for(request, caller, run),
+                       .offered = steady_now(),
+                       .run = run,
+                       .devices = request.gpus});
     }
     const RunId id = *known;
-    const auto machine = fleet_.vouched_pc(request.voucher, time_now());
+    run.machine = fleet_.vouched_pc(request.voucher, time_now());
     const RunBook::OpenRun* open = book_.find(id);
     if (const Testimony testimony = store_.testimony(id);
         testimony.launcher || testimony.node || testimony.end_reason) {
         return ended_turn(id);
     }
     if (const auto found = applicants_.find(id); found != applicants_.end() && found->second.admission) {
-        return api::Turn{id, found->second.admission};
+        return found->second.turn(id);
     }
     if (open != nullptr && open->has_reached_node) {
         throw Failure(Cause::conflict, "Run " + std::to_string(number(id)) +
@@ -212,11 +257,11 @@ std::optional<api::Turn> Admissions::handle(const api::QueueRun& request, const 
         book_.return_to_queue(id);
     }
     book_.hear_launcher(id);
-    const bool is_new = renew_offer(id, request, caller, machine);
+    const bool is_new = renew_offer(id, request, caller, run);
     serve_queue();
     Applicant& applicant = applicants_.at(id);
     if (applicant.admission) {
-        return api::Turn{id, applicant.admission};
+        return applicant.turn(id);
     }
     if (is_new) {
         return waiting_turns().at(id);
@@ -230,10 +275,11 @@ std::optional<api::Turn> Admissions::handle(const api::QueueRun& request, const 
 
 RunId Admissions::queue_own(const Person& person, NewRun run, Offer offer, PersonId holder,
                             std::function<void()> on_admitted) {
-    return arrive(std::move(run), {.caller = {.person = person, .peer_address = "127.0.0.1"},
-                                   .offer = std::move(offer),
-                                   .holder = holder,
-                                   .on_admitted = std::move(on_admitted)})
+    return arrive({.caller = {.person = person, .peer_address = "127.0.0.1"},
+                   .offer = std::move(offer),
+                   .holder = holder,
+                   .on_admitted = std::move(on_admitted),
+                   .run = std::move(run)})
         .run;
 }
 
@@ -245,8 +291,7 @@ std::optional<Admission> Admissions::ask_after_own(RunId id, Offer offer) {
     if (Applicant& applicant = found->second; !applicant.admission) {
         applicant.offer = std::move(offer);
         book_.hear_launcher(id);
-        const RunParties& parties = book_.find(id)->parties;
-        book_.queue().wait(claim_of(id, parties.person, parties.exclusive, applicant.offer, steady_now()));
+        book_.queue().wait(applicant.claim(id, steady_now()));
         serve_queue();
     }
     return found->second.admission;
@@ -266,8 +311,9 @@ void Admissions::serve_queue() noexcept {
             admission.queue_s = std::max(0.0, time_now() - book_.find(slot->run)->parties.queued.value());
             book_.take_from_queue(*slot, expires);
             applicant.admission = std::move(admission);
+            admit_further(*slot, applicant);
             if (const AnswerTurn answer = std::exchange(applicant.held, {})) {
-                answer({slot->run, applicant.admission});
+                answer(applicant.turn(slot->run));
             } else if (applicant.on_admitted) {
                 applicant.on_admitted();
             }
@@ -298,12 +344,13 @@ void Admissions::forget(RunId id) noexcept {
 std::map<RunId, api::Turn> Admissions::waiting_turns() {
     std::map<RunId, api::Turn> turns;
     for (const Place& place : book_.queue().places(capacities(), steady_now())) {
-        const bool exclusive = book_.find(place.run)->parties.exclusive;
-        turns[place.run] = {.run = place.run,
-                            .place = place.place,
-                            .wait_s = trouble_ ? std::nullopt : place.wait_s,
-                            .cause = trouble_ ? trouble_
-                                              : cause_of(place, applicants_.at(place.run).offer, exclusive)};
+        const Applicant& applicant = applicants_.at(place.run);
+        turns[place.run] = {
+            .run = place.run,
+            .place = place.place,
+            .wait_s = trouble_ ? std::nullopt : place.wait_s,
+            .cause = trouble_ ? trouble_
+                              : cause_of(place, applicant.offer, applicant.run.exclusive, applicant.devices)};
     }
     return turns;
 }
@@ -317,6 +364,15 @@ std::vector<QueuedRun> Admissions::queue() {
     }
     std::ranges::sort(queued, {}, [](const QueuedRun& run) { return std::pair(run.place, run.id); });
     return queued;
+}
+
+int Admissions::waiting_for(PoolId pool) {
+    const auto would_start = [&](const Place& place) {
+        return !place.behind_own_runs &&
+               std::ranges::count(applicants_.at(place.run).offer.awaited, pool) != 0;
+    };
+    return static_cast<int>(
+        std::ranges::count_if(book_.queue().places(capacities(), steady_now()), would_start));
 }
 
 void Admissions::tick() noexcept {

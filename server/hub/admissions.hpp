@@ -28,6 +28,8 @@ public:
 
     /// In order.
     std::vector<QueuedRun> queue();
+    /// How many runs more devices in that pool would start.
+    int waiting_for(PoolId pool);
     /// Every second.
     void tick() noexcept;
 
@@ -42,16 +44,23 @@ private:
         double asked = 0;
         std::optional<PersonId> holder; ///< for a run of the hub's own, as is `on_admitted`
         std::function<void()> on_admitted;
+        NewRun run;
+        int devices = 1;
+        std::vector<Admission> further;
+
+        api::Turn turn(RunId id) const { return {.run = id, .admission = admission, .further = further}; }
+        Claim claim(RunId id, double since) const;
     };
 
     std::optional<MachineId> seat(const Caller& caller, const std::optional<std::string>& voucher);
     std::vector<Capacity> capacities() const;
-    std::optional<Admission> admit_at_once(NewRun run, const Applicant& applicant);
+    bool admit_at_once(Applicant& applicant);
+    void admit_further(const Slot& first, Applicant& applicant);
     Timestamp ticket_expiry(const Slot& slot, const Applicant& applicant) const;
     Admission make_admission(const Slot& slot, const Applicant& applicant, Timestamp expires) const;
-    api::Turn arrive(NewRun run, Applicant applicant);
-    bool renew_offer(RunId id, const api::QueueRun& request, const Caller& caller,
-                     std::optional<MachineId> machine);
+    api::Turn arrive(Applicant applicant);
+    bool renew_offer(RunId id, const api::QueueRun& request, const Caller& caller, const NewRun& run);
+    Offer offer_for(const api::QueueRun& request, const Caller& caller, const NewRun& run);
     void serve_queue() noexcept;
     void forget(RunId id) noexcept;
     api::Turn ended_turn(RunId id);

@@ -65,6 +65,7 @@ RunId RunBook::add(const NewRun& run, std::optional<Slot> slot) {
     OpenRun& open = load(id);
     if (slot) {
         open.slot.borrowed = slot->borrowed;
+        open.slot.is_further = slot->is_further;
         take_slot(open);
     }
     announce(run.person, {api::Change::lab});

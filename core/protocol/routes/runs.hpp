@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/lab/needs.hpp"
 #include "core/lab/records.hpp"
 #include "core/protocol/routes/replies.hpp"
 #include "core/protocol/ticket.hpp"
@@ -18,6 +19,7 @@ struct GetBuildTarget {
     using Reply = BuildTarget;
     DevicePreference device = DevicePreference::automatic;
     std::optional<std::string> voucher;
+    bool opencl = false;
 };
 /// Refused when it would have to wait for a slot.
 struct StartRun {
@@ -36,6 +38,8 @@ struct Turn {
     int place = 0;
     std::optional<double> wait_s;     ///< the likely rest
     std::optional<std::string> cause; ///< a sentence, when it waits for more than its turn
+    /// With `admission`, for a run on several GPUs: the second and later, each a run of its own.
+    std::vector<Admission> further;
 };
 /// Starts a run, or else queues it. Sent again with the same `key` it is the same run, and is answered when
 /// that has its slot or after two seconds. A run that nobody asks after loses its place.
@@ -50,6 +54,10 @@ struct QueueRun {
     bool exclusive = false;
     std::optional<std::string> exercise;
     bool on_server = false;
+    int gpus = 1; ///< it gets them all at once
+    std::optional<Needs> needs;
+    std::optional<std::string> arguments; ///< a digest, which keeps the history of each input apart
+    bool opencl = false;
 };
 /// Queued or running; one's own, or one within reach. It is recorded as cancelled.
 struct EndRun {

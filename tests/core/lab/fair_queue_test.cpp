@@ -15,12 +15,12 @@ constexpr DeviceId second{2};
 struct Day {
     explicit Day(std::vector<Capacity> devices) : capacities(std::move(devices)) {}
 
-    RunId ask(int person, bool exclusive = false, bool borrowed = false) {
-        Claim claim{RunId{++last_run}, PersonId{person}, exclusive, now};
+    RunId ask(int person, bool exclusive = false, bool borrowed = false, int devices = 1) {
+        Claim claim{RunId{++last_run}, PersonId{person}, exclusive, now, {}, devices};
         for (const Capacity& capacity : capacities) {
             claim.choices.push_back({capacity.device, runs_per_person, borrowed});
         }
-        if (const auto slot = queue.free_slot(claim, capacities, now)) {
+        if (const auto slot = queue.free_slot(claim, capacities, now, ranking)) {
             start(*slot);
         } else {
             queue.wait(claim);
@@ -31,15 +31,22 @@ struct Day {
     void start(const Slot& slot) {
         queue.take(slot, now);
         running[slot.run] = slot;
+        for (Slot& further : running[slot.run].further) {
+            further.run = RunId{++last_run};
+            queue.take(further, now);
+        }
     }
     void pass(double seconds) {
         now += seconds;
-        while (const auto slot = queue.next(capacities, now)) {
+        while (const auto slot = queue.next(capacities, now, ranking)) {
             start(*slot);
         }
     }
     void end(RunId run) {
         queue.leave(run, now);
+        for (const Slot& further : running[run].further) {
+            queue.leave(further.run, now);
+        }
         running.erase(run);
         pass(0);
     }
@@ -53,6 +60,7 @@ struct Day {
     std::vector<Capacity> capacities;
     int runs_per_person = 2;
     FairQueue queue;
+    Ranking ranking;
     std::map<RunId, Slot> running;
     double now = 0;
     std::int64_t last_run = 0;
@@ -166,6 +174,54 @@ private slots:
         const RunId behind = day.ask(3);
         day.end(alone);
         QVERIFY(day.runs(behind));
+    }
+
+    void a_run_on_two_devices_gets_both_at_once_and_is_not_overtaken() {
+        Day day({{first, 1}, {second, 1}});
+        const RunId one = day.ask(1);
+        const RunId other = day.ask(2);
+        const RunId both = day.ask(3, false, false, 2);
+        const RunId both_too = day.ask(4, false, false, 2);
+        const RunId later = day.ask(5);
+        day.end(one);
+        QVERIFY(!day.runs(both) && !day.runs(both_too) && !day.runs(later));
+        day.end(other);
+        QCOMPARE(day.running.at(both).device, first);
+        QCOMPARE(day.running.at(both).further.at(0).device, second);
+        day.pass(10);
+        QCOMPARE(day.queue.use(PersonId{3}, day.now), 20.0);
+        day.end(both);
+        QVERIFY(day.runs(both_too) && !day.runs(later));
+    }
+
+    void a_run_on_two_devices_counts_once_and_keeps_only_one_slot_of_each() {
+        Day day({{first, 3}, {second, 1}});
+        const RunId both = day.ask(1, false, false, 2);
+        const RunId waiting = day.ask(2, false, false, 2);
+        QVERIFY(day.runs(both) && !day.runs(waiting));
+        QVERIFY(day.runs(day.ask(1)));
+        const RunId third = day.ask(3);
+        QVERIFY(!day.runs(third));
+        // It would have to wait out a long run, so the slot is kept for it no longer.
+        day.pass(FairQueue::long_run_seconds + 1);
+        QVERIFY(day.runs(third));
+    }
+
+    void a_run_may_wait_for_the_device_that_it_wants_and_keeps_its_turn() {
+        Day day({{first, 1}, {second, 1}});
+        day.ranking = [](const Claim& claim, std::vector<Opening>& openings) {
+            if (claim.person != PersonId{3}) {
+                std::ranges::sort(openings, std::greater(), &Opening::device);
+            }
+        };
+        const RunId holder = day.ask(1);
+        const RunId choosy = day.ask(2);
+        QCOMPARE(day.running.at(holder).device, second);
+        QVERIFY(!day.runs(choosy));
+        QCOMPARE(day.running.at(day.ask(3)).device, first);
+        const RunId later = day.ask(4);
+        day.end(holder);
+        QVERIFY(day.runs(choosy) && !day.runs(later));
     }
 
     void half_of_a_reserved_device_is_lent_and_its_holders_go_first() {
