@@ -55,7 +55,7 @@ Failure Source::mistake(std::string_view part, const std::string& message) const
     const std::string_view rest(part.begin(), text_.end());
     std::string after = printable(rest.substr(0, rest.find_first_of("\r\n")));
     if (after.size() > context) {
-        after = after.substr(0, context) + "...";
+        after.erase(context).append(3, '.');
     }
     std::string text = place(part) + ": " + message;
     if (!before.empty() || !after.empty()) {
