@@ -3,6 +3,7 @@
 #include "core/protocol/json.hpp"
 #include "core/protocol/secret.hpp"
 #include "core/store/database.hpp"
+#include "core/store/migrations.hpp"
 #include "core/store/store.hpp"
 
 namespace warproom {
@@ -41,6 +42,12 @@ std::optional<Hardware> read_hardware(Query& row) {
 }
 
 } // namespace
+
+const char* const opencl_migration = R"(
+ALTER TABLE devices ADD COLUMN double_precision INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE devices ADD COLUMN opencl_platform TEXT;
+ALTER TABLE devices ADD COLUMN opencl_is_cpu INTEGER;
+)";
 
 EnrolledMachine Store::add_machine(const std::string& name, MachineKind kind, const SecretKey& key) {
     Machine machine{.name = name, .kind = kind};
@@ -132,12 +139,11 @@ void Store::save_presence(const std::vector<const EnrolledMachine*>& machines,
 }
 
 Device Store::save_device(MachineId machine, const DeviceDescription& description) {
-    const int others =
-        *database_->one<int>("SELECT count(*) FROM devices WHERE machine = ? AND kind = ? AND key <> ?",
-                             machine, description.kind, description.key);
-    const std::string suffix = description.kind == DeviceKind::cuda ? "/gpu" + std::to_string(others)
-                               : others == 0                        ? "/cpu"
-                                                                    : "/cpu" + std::to_string(others);
+    const std::string stem = description.is_gpu() ? "/gpu" : "/cpu";
+    const int others = *database_->one<int>(
+        "SELECT count(*) FROM devices WHERE machine = ? AND instr(label, ?) AND key <> ?", machine, stem,
+        description.key);
+    const std::string suffix = stem + (description.is_gpu() || others > 0 ? std::to_string(others) : "");
     Device device{.machine = machine, .description = description};
     const auto read = [&device](Query& row) {
         device.id = row.read<DeviceId>();
@@ -145,17 +151,18 @@ Device Store::save_device(MachineId machine, const DeviceDescription& descriptio
         device.description.kind = row.read<DeviceKind>();
     };
     atomically([&] {
-        const DeviceDescription& now = description;
-        database_->each("UPDATE devices SET name = ?, memory_bytes = ?, architecture = ?, processors = ? "
-                        "WHERE machine = ? AND key = ? RETURNING id, label, kind",
-                        read, now.name, now.memory_bytes, now.architecture, now.processors, machine, now.key);
+        database_->each(
+            "UPDATE devices SET name = ?4, memory_bytes = ?5, architecture = ?6, processors = ?7, "
+            "double_precision = ?8, opencl_platform = ?9, opencl_is_cpu = ?10 "
+            "WHERE machine = ?1 AND key = ?2 RETURNING id, label, kind",
+            read, machine, description);
         if (device.label.empty()) {
             database_->each(
                 "INSERT INTO devices (machine, label, key, kind, name, memory_bytes, architecture, "
-                "processors) VALUES (?1, (SELECT name FROM machines WHERE id = ?1) || ?2, "
-                "?3, ?4, ?5, ?6, ?7, ?8) RETURNING id, label, kind",
-                read, machine, suffix, now.key, now.kind, now.name, now.memory_bytes, now.architecture,
-                now.processors);
+                "processors, double_precision, opencl_platform, opencl_is_cpu) "
+                "VALUES (?1, (SELECT name FROM machines WHERE id = ?1) || ?2, "
+                "?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) RETURNING id, label, kind",
+                read, machine, suffix, description);
         }
     });
     return device;
@@ -163,13 +170,13 @@ Device Store::save_device(MachineId machine, const DeviceDescription& descriptio
 
 std::vector<Device> Store::devices() {
     std::vector<Device> all;
-    database_->each(
-        "SELECT id, machine, label, key, kind, name, memory_bytes, architecture, processors, 1, NULL "
-        "FROM devices WHERE machine IN (SELECT id FROM machines WHERE NOT removed) ORDER BY id",
-        [&all](Query& row) {
-            all.push_back({row.read<DeviceId>(), row.read<MachineId>(), row.read<std::string>(),
-                           row.read<DeviceDescription>()});
-        });
+    database_->each("SELECT id, machine, label, key, kind, name, memory_bytes, architecture, processors, "
+                    "double_precision, opencl_platform, opencl_is_cpu "
+                    "FROM devices WHERE machine IN (SELECT id FROM machines WHERE NOT removed) ORDER BY id",
+                    [&all](Query& row) {
+                        all.push_back({row.read<DeviceId>(), row.read<MachineId>(), row.read<std::string>(),
+                                       row.read<DeviceDescription>()});
+                    });
     return all;
 }
 

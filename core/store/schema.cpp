@@ -283,6 +283,7 @@ ALTER TABLE runs ADD COLUMN purpose TEXT NOT NULL DEFAULT 'own';
     coursework_migration,
     overhead_migration,
     statistics_migration,
+    opencl_migration,
     placement_migration,
     slurm_migration,
     upkeep_migration,

@@ -52,7 +52,7 @@ private slots:
         const EnrolledMachine pc = store_->add_machine("pc", MachineKind::pc, random_key());
         store_.emplace(file());
         QCOMPARE(ask_sqlite("PRAGMA journal_mode"), "wal");
-        QCOMPARE(ask_sqlite("PRAGMA user_version"), "11");
+        QCOMPARE(ask_sqlite("PRAGMA user_version"), "12");
         using std::filesystem::perms;
         QCOMPARE(status(file()).permissions(), perms::owner_read | perms::owner_write);
         QCOMPARE(store_->people().at(0).name, ana_.name);
@@ -139,7 +139,7 @@ private slots:
         ask_sqlite(read_file(QFINDTESTDATA("schema_1.sql").toStdString()).value().c_str());
         QCOMPARE(ask_sqlite("PRAGMA user_version"), "1");
         store_.emplace(file());
-        QCOMPARE(ask_sqlite("PRAGMA user_version"), "11");
+        QCOMPARE(ask_sqlite("PRAGMA user_version"), "12");
         const Person ana = store_->find_person("ANA").value();
         const auto now = static_cast<Timestamp>(std::time(nullptr));
         QVERIFY(!store_->password_hash(ana.id));
@@ -167,6 +167,20 @@ private slots:
         const PoolRules local = store_->pools().at(0).rules;
         QVERIFY(local.limits.memory_bytes == 4096U && !local.limits.kernel_s && local.runs_per_person == 8);
         QCOMPARE(store_->pools().at(1).rules.limits.kernel_s, 10.0);
+    }
+
+    void a_device_keeps_what_it_runs() {
+        const DeviceDescription card{.key = "opencl-a",
+                                     .kind = DeviceKind::opencl,
+                                     .double_precision = false,
+                                     .opencl = OpenclDescription{"rusticl"}};
+        QCOMPARE(store_->save_device(server_, card).label, "north/gpu1");
+        QVERIFY(store_->devices().back().description == card);
+        QVERIFY(store_->devices().front().description == gpu_.description);
+        DeviceDescription both = gpu_.description;
+        both.opencl = {"NVIDIA CUDA"};
+        store_->save_device(server_, both);
+        QVERIFY(store_->devices().front().description == both);
     }
 
     void names_stay_unique_and_labels_stay_put() {
