@@ -6,6 +6,19 @@
 #include <poll.h>
 
 namespace warproom {
+namespace {
+
+/// The agent follows a hub that has moved, and the people at its PC follow the agent.
+HubAddress present_address(const Home& home, const HubAddress& hub) {
+    try {
+        const auto known = read_machine_hub(home);
+        return known && known->fingerprint == hub.fingerprint ? *known : hub;
+    } catch (const Failure&) {
+        return hub; // `warproom doctor` tells of a broken file
+    }
+}
+
+} // namespace
 
 LabAccess::LabAccess(SignIn sign_in, std::string agent_socket, Socket supervisor)
     : sign_in_(std::move(sign_in)), agent_socket_(std::move(agent_socket)),
@@ -32,6 +45,7 @@ std::optional<LabAccess> LabAccess::find(const Home& home) {
 
 std::optional<LabAccess> LabAccess::find_configured(const Home& home) {
     if (auto sign_in = read_sign_in(home)) {
+        sign_in->hub = present_address(home, sign_in->hub);
         return LabAccess(std::move(*sign_in), home.agent_socket(), {});
     }
     if (const auto hub = read_machine_hub(home)) {

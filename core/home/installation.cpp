@@ -29,8 +29,11 @@ const Path& prefix() {
 Path installed_program(std::string_view name) {
     Path program = prefix() / "bin" / name;
     if (::access(program.c_str(), X_OK) != 0) {
+        const bool has_own_package =
+            name.ends_with("-hub") || name.ends_with("-node") || name.ends_with("-desktop");
         throw Failure(Cause::not_found,
-                      program.string() + " is missing. Build or install this part of Warproom.");
+                      program.string() + " is missing. Build or install this part of Warproom" +
+                          (has_own_package ? ": the package " + std::string(name) + "." : "."));
     }
     return program;
 }

@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <cstdlib>
 #include <cstring>
 #include <fstream>
 
@@ -21,7 +22,7 @@ namespace {
 constexpr std::size_t most_cards = 32;
 constexpr std::uint32_t longest_address = 32;
 
-std::string first_line(const char* file) {
+std::string first_line(const Path& file) {
     std::string line;
     std::getline(std::ifstream(file), line);
     return line;
@@ -69,7 +70,10 @@ private:
 };
 
 std::optional<std::string> read_board() {
-    const std::string id = first_line("/sys/class/dmi/id/product_uuid");
+    // Only root may read it, so systemd hands the service a copy.
+    const char* credentials = std::getenv("CREDENTIALS_DIRECTORY");
+    const std::string id =
+        first_line(credentials != nullptr ? Path(credentials) / "board" : "/sys/class/dmi/id/product_uuid");
     const bool is_placeholder =
         id.find_first_not_of("0f-") == std::string::npos || id == "03000200-0400-0500-0006-000700080009";
     return is_placeholder ? std::nullopt : std::optional(id);
