@@ -9,7 +9,8 @@ endif()
 
 warproom_program(warproom-node
   SOURCES control_group.cpp dispatcher.cpp entrance.cpp job_process.cpp jobs.cpp load_meter.cpp main.cpp
-          options.cpp outbox.cpp oversight.cpp sandbox.cpp turn_seat.cpp worker_process.cpp worker_starter.cpp
+          options.cpp outbox.cpp oversight.cpp sandbox.cpp turn_seat.cpp used_tickets.cpp worker_process.cpp
+          worker_starter.cpp
   PRIVATE warproom_worker_policy warproom_machine warproom_transport warproom_cpu_device warproom_cuda_device
           ${CMAKE_DL_LIBS})
 set_source_files_properties(sandbox.cpp PROPERTIES COMPILE_DEFINITIONS WARPROOM_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")

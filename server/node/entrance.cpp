@@ -12,8 +12,6 @@ using namespace std::chrono_literals;
 constexpr std::uint32_t largest_knock = 2048;
 constexpr Duration knock_limit = 3s;
 constexpr std::size_t most_callers = 256;
-/// A used ticket is remembered for this long past its expiry, in case the hub's clock is set back.
-constexpr double clock_margin_s = 3600;
 
 /// Empty, with errno set, if the address cannot be had.
 std::optional<Port> try_listen(const addrinfo& address) {
@@ -93,8 +91,10 @@ void refuse(const Socket& socket, const std::string& reason) {
     }
 }
 
-Entrance::Entrance(Socket listener, const Membership& membership, std::function<void(Arrival)> on_arrival)
-    : listener_(std::move(listener)), membership_(membership), on_arrival_(std::move(on_arrival)) {
+Entrance::Entrance(Socket listener, const Membership& membership, UsedTickets used_tickets,
+                   std::function<void(Arrival)> on_arrival)
+    : listener_(std::move(listener)), membership_(membership), on_arrival_(std::move(on_arrival)),
+      used_tickets_(std::move(used_tickets)) {
     // OpenSSL sets itself up on first use, which the first run should not have to wait for.
     derive_run_key({}, {});
 }
@@ -172,8 +172,7 @@ Arrival Entrance::check_knock(ByteView message) {
     }
     const Timestamp now = membership_.hub_now();
     Ticket ticket = open_ticket(sealed, key, now);
-    used_tickets_.erase(used_tickets_.begin(), used_tickets_.lower_bound({now - clock_margin_s, RunId{}}));
-    if (!used_tickets_.emplace(ticket.expires, ticket.run).second) {
+    if (!used_tickets_.use(ticket, now)) {
         throw Failure(Cause::bad_ticket,
                       "The ticket has been used already. Run the program again for a new one.");
     }

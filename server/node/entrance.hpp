@@ -4,9 +4,9 @@
 #include "server/machine/membership.hpp"
 #include "server/node/message_reader.hpp"
 #include "server/node/poll_round.hpp"
+#include "server/node/used_tickets.hpp"
 
 #include <list>
-#include <set>
 
 namespace warproom::node {
 
@@ -48,7 +48,8 @@ void refuse(const Socket& socket, const std::string& reason);
 /// The node's port: reads each connection's Knock, and refuses all but those with a good, unused ticket.
 class Entrance {
 public:
-    Entrance(Socket listener, const Membership& membership, std::function<void(Arrival)> on_arrival);
+    Entrance(Socket listener, const Membership& membership, UsedTickets used_tickets,
+             std::function<void(Arrival)> on_arrival);
 
     void prepare(PollRound& round);
 
@@ -68,7 +69,7 @@ private:
     const Membership& membership_;
     std::function<void(Arrival)> on_arrival_;
     std::list<Caller> callers_;
-    std::set<std::pair<Timestamp, RunId>> used_tickets_;
+    UsedTickets used_tickets_;
     Time accept_again_at_;
     Time log_again_at_;
 };

@@ -132,7 +132,8 @@ void serve(const Service& service, const Options& options) {
         dispatchers.try_emplace(device.key, device, options.rules_for(device, devices.size()), starter,
                                 outbox, boards.at(device.key));
     }
-    Entrance entrance(std::move(port.listener), *membership, [&](Arrival arrival) {
+    UsedTickets used(service.folder() / "used-tickets");
+    Entrance entrance(std::move(port.listener), *membership, std::move(used), [&](Arrival arrival) {
         if (const auto found = dispatchers.find(arrival.ticket.device_key); found != dispatchers.end()) {
             found->second.admit(std::move(arrival));
             return;

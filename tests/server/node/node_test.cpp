@@ -158,6 +158,13 @@ private slots:
 
         QCOMPARE(answer(knock(good)), "admitted");
         QVERIFY(mentions(answer(knock(good)), "used already"));
+
+        scene.node.kill();
+        scene.node.start();
+        Admission again = scene.start_run();
+        QCOMPARE(answer(knock(again)), "admitted");
+        again.ticket = good.ticket;
+        QVERIFY(mentions(answer(knock(again)), "used already"));
     }
 
     void admits_while_slow_callers_wait() {
