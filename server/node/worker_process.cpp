@@ -110,6 +110,9 @@ WorkerProcess::WorkerProcess(const Path& program, const DeviceDescription& devic
     }
     if (confinement) {
         command = in_sandbox(std::move(command), device.kind, confinement->secrets);
+        // Killed while it starts, bubblewrap would leave its child waiting for ever. It binds itself to the
+        // node a moment later, and a worker whose node died before that finds its socket closed.
+        command.parent_death_signal = 0;
     }
     if (confinement && confinement->groups) {
         group_ = std::make_unique<ControlGroup>(*confinement->groups, most_threads(), most_bytes_);
