@@ -3,7 +3,10 @@
 #include "core/protocol/json.hpp"
 #include "server/machine/this_computer.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <csignal>
 
 namespace warproom {
 namespace {
@@ -42,6 +45,22 @@ double read_clock(clockid_t clock) {
     return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
 }
 
+/// Asks the service to stop, as anyone outside would.
+void give_up_if_silent(std::optional<int> patience_s, double answered) {
+    if (patience_s && read_clock(CLOCK_BOOTTIME) - answered > *patience_s) {
+        log_warning("Stopping, as the hub has not answered for " + std::to_string(*patience_s) + " s.");
+        ::kill(::getpid(), SIGTERM);
+    }
+}
+
+Invitation read_invitation(const std::string& file) {
+    const auto code = read_file(file);
+    if (!code) {
+        throw Failure(Cause::not_found, "There is no file " + file + ".");
+    }
+    return parse_invitation(*code);
+}
+
 std::string name_to_ask_for(const JoinOptions& options) {
     return options.name.empty() ? short_host_name() : options.name;
 }
@@ -65,6 +84,7 @@ std::optional<Stored> enrol(const Service& service, MachineKind kind, const Join
     const Invitation& invitation = *options.invitation;
     const std::string name = name_to_ask_for(options);
     HubClient client(invitation.hub, "");
+    const double began = read_clock(CLOCK_BOOTTIME);
     for (bool logged = false;; logged = true) {
         try {
             return Stored{invitation.hub,
@@ -78,6 +98,7 @@ std::optional<Stored> enrol(const Service& service, MachineKind kind, const Join
                 log_warning(std::string("Waiting for the hub, to join it. ") + failure.what());
             }
         }
+        give_up_if_silent(options.give_up_seconds, began);
         if (service.wait_for_stop(1s)) {
             return std::nullopt;
         }
@@ -87,10 +108,15 @@ std::optional<Stored> enrol(const Service& service, MachineKind kind, const Join
 } // namespace
 
 std::vector<Flag> JoinOptions::flags() {
-    return {{"--join", "CODE", "Enrol with the hub that made this join code; needed once, harmless again",
-             [this](const std::string& code) { invitation = parse_invitation(code); }},
-            {"--name", "NAME", "The name to enrol under (default: the host name)",
-             [this](const std::string& text) { name = text; }}};
+    return {
+        {"--join", "CODE", "Enrol with the hub that made this join code; needed once, harmless again",
+         [this](const std::string& code) { invitation = parse_invitation(code); }},
+        {"--join-file", "FILE", "As --join, with the code in a file, where other users cannot see it",
+         [this](const std::string& file) { invitation = read_invitation(file); }},
+        {"--give-up-after", "SECONDS", "Stop when the hub has not answered for this long (default: never)",
+         [this](const std::string& text) { give_up_seconds = parse_whole_number(text, 5, 7 * 24 * 3600); }},
+        {"--name", "NAME", "The name to enrol under (default: the host name)",
+         [this](const std::string& text) { name = text; }}};
 }
 
 std::unique_ptr<Membership> Membership::join(const Service& service, MachineKind kind,
@@ -141,8 +167,8 @@ Membership::Membership(const Service& service, const JoinOptions& options, HubAd
                        api::Enrolment enrolment)
     : file_(service.folder() / "enrolment"), name_(name_to_ask_for(options)),
       instance_(instance_of(service.lock_file())), started_(read_clock(CLOCK_BOOTTIME)),
-      enrolment_(std::move(enrolment)), hub_(std::move(hub)), client_(connect()),
-      hub_time_at_boot_(read_clock(CLOCK_REALTIME) - started_) {}
+      give_up_seconds_(options.give_up_seconds), answered_(started_), enrolment_(std::move(enrolment)),
+      hub_(std::move(hub)), client_(connect()), hub_time_at_boot_(read_clock(CLOCK_REALTIME) - started_) {}
 
 std::optional<Failure> Membership::first_beat(const Service& service, const Describe& describe) {
     std::optional<Failure> failure = beat(describe());
@@ -166,6 +192,7 @@ void Membership::keep_beating(Describe describe, Obey obey) {
                 break;
             }
             log_change(beat(describe()));
+            give_up_if_silent(give_up_seconds_, answered_);
             lock.lock();
             wanted_ = wanted_ && !was_wanted;
             changed_.notify_all();
@@ -270,6 +297,7 @@ std::optional<Failure> Membership::beat(api::Heartbeat heartbeat) {
         heartbeat.instance = instance_;
         const api::HubTime reply = client_.call(heartbeat);
         hub_time_at_boot_ = reply.now - read_clock(CLOCK_BOOTTIME);
+        answered_ = read_clock(CLOCK_BOOTTIME);
         offered_.reset();
         if (obey_) {
             std::ranges::for_each(reply.end, obey_);

@@ -13,9 +13,10 @@ namespace warproom {
 
 struct JoinOptions {
     std::optional<Invitation> invitation;
-    std::string name; ///< empty for the host name
+    std::string name;                   ///< empty for the host name
+    std::optional<int> give_up_seconds; ///< of the hub's silence, after which the service stops
 
-    /// `--join` and `--name`, which fill this in.
+    /// The flags that fill this in.
     std::vector<Flag> flags();
 };
 
@@ -64,6 +65,8 @@ private:
     std::string name_; ///< that this computer would enrol under
     std::string instance_;
     double started_;
+    std::optional<int> give_up_seconds_;
+    double answered_; ///< by the hub, on the clock of `started_`
     bool checked_in_ = false;
 
     // Only the heartbeats' thread changes these, under the mutex; but for `wanted_`.
