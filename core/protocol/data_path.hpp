@@ -11,7 +11,7 @@
 namespace warproom {
 
 /// Raised by any change to these messages or to the call table's existing entries.
-inline constexpr std::uint32_t data_path_version = 3;
+inline constexpr std::uint32_t data_path_version = 4;
 
 struct Refusal {
     std::string reason; ///< shown to the student as it is
@@ -26,8 +26,14 @@ struct AdmissionRequest {
     std::string program;
     std::optional<DeviceKind> built_for; ///< empty when the program holds no kernel
     bool has_trace = false;              ///< the descriptor of its Trace (trace.hpp) follows
+    DevicePreference device = DevicePreference::automatic; ///< the type of OpenCL device that it asked for
+    bool only_asks = false; ///< whether there is such a device: it takes no slot, and any Admission means yes
 };
-using AdmissionReply = std::variant<Refusal, Admission>;
+/// With `--gpus`, one of these for each device but the first comes before the Admission. A socket follows it,
+/// on which the library asks for that device, and reports on it, in the same way.
+struct FurtherDevice {};
+inline constexpr int most_devices = 8;
+using AdmissionReply = std::variant<Refusal, Admission, FurtherDevice>;
 // Then the library sends a RunReport when the device faults or is lost, and one at exit. The last counts;
 // one without an exit code, or none, followed by a closed socket means that the program crashed.
 
