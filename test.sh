@@ -9,7 +9,7 @@ case "$*" in
 --full) selection=() ;;
 *)
     say "Usage: ./test.sh [--full]"
-    say "--full adds the long tests, runs under the address, undefined-behaviour and thread sanitizers, and fuzzing."
+    say "--full adds the long tests, a build with CUDA 12.4, runs under the address, undefined-behaviour and thread sanitizers, and fuzzing."
     [[ $1 == -h || $1 == --help ]] && exit 0
     exit 2
     ;;
@@ -45,6 +45,20 @@ test_threads() {
     return "$status"
 }
 
+# What depends on the toolkit, with the oldest that Warproom supports. In a subshell, to keep its nvcc apart.
+test_with_cuda_12() (
+    toolkit=$root/.toolkit-12
+    nvcc=$toolkit/bin/nvcc
+    if [[ ! -x $nvcc ]] && ! fetch_toolkit "$toolkit" 12.4 libcublas-dev libcurand-dev libcufft-dev; then
+        say "Skipping the check with CUDA 12.4: it needs micromamba, mamba or conda."
+        exit 0
+    fi
+    unset CUDA_HOME CUDA_PATH
+    PATH=$toolkit/bin:$PATH
+    build cuda-12 build-cuda-12 toolkit_tests &&
+        ctest --preset cuda-12 --no-tests=error --parallel "$jobs"
+)
+
 cd "$root"
 install_packages "${build_packages[@]}" "${test_packages[@]}"
 provide_toolkit
@@ -55,6 +69,7 @@ failed=()
 .ci/lint || failed+=(lint)
 ctest --preset default --no-tests=error --parallel "$jobs" "${selection[@]}" || failed+=(tests)
 if [[ ${1:-} == --full ]]; then
+    test_with_cuda_12 || failed+=(cuda-12)
     build sanitize build-sanitize
     test_with_sanitizers || failed+=(sanitizers)
     build threads build-threads threaded_tests

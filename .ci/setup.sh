@@ -20,7 +20,7 @@ test_packages=(
     curl iproute2 libfaketime xauth xdotool xvfb
     minisat openssl slapd
 )
-toolkit_packages=(cuda-version=13.0 cuda-nvcc-impl cuda-cudart-dev cuda-driver-dev cuda-cccl)
+toolkit_packages=(cuda-nvcc-impl cuda-cudart-dev cuda-driver-dev cuda-cccl)
 
 say() {
     printf '%s\n' "$*" >&2
@@ -58,17 +58,17 @@ install_packages() {
         fail "The packages could not be installed. $remedy"
 }
 
-is_nvcc_13() {
-    [[ -x $1 && $("$1" --version 2>/dev/null) == *"release 13."* ]]
+is_recent_nvcc() {
+    [[ -x $1 && $("$1" --version 2>/dev/null) =~ release\ (12\.[4-9]|13\.) ]]
 }
 
 find_nvcc() {
-    local candidate candidates=("$(command -v nvcc || true)" /usr/local/cuda{,-13*}/bin/nvcc)
+    local candidate candidates=("$(command -v nvcc || true)" /usr/local/cuda{,-13*,-12*}/bin/nvcc)
     if [[ -n ${CUDAToolkit_ROOT:-} ]]; then
         candidates=("$CUDAToolkit_ROOT/bin/nvcc")
     fi
     for candidate in "${candidates[@]}" "$root/.toolkit/bin/nvcc"; do
-        if is_nvcc_13 "$candidate"; then
+        if is_recent_nvcc "$candidate"; then
             printf '%s\n' "$candidate"
             return 0
         fi
@@ -76,21 +76,27 @@ find_nvcc() {
     return 1
 }
 
-install_toolkit() {
+# fetch_toolkit FOLDER VERSION [PACKAGE...]. Returns 1 when there is no conda client.
+fetch_toolkit() {
     local client
     # Once set up for a shell, these clients are shell functions, and only the variables reach a script.
     for client in micromamba mamba conda "${MAMBA_EXE:-}" "${CONDA_EXE:-}"; do
         command -v "$client" >/dev/null || continue
-        say "Installing the CUDA Toolkit 13.0 from conda-forge into $root/.toolkit"
-        rm -rf "$root/.toolkit"
-        if ! "$client" create --yes --quiet --prefix "$root/.toolkit" --override-channels --channel conda-forge \
-            "${toolkit_packages[@]}" >&2 </dev/null; then
-            rm -rf "$root/.toolkit"
+        say "Installing the CUDA Toolkit $2 from conda-forge into $1"
+        rm -rf "$1"
+        if ! "$client" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge \
+            "cuda-version=$2" "${toolkit_packages[@]}" "${@:3}" >&2 </dev/null; then
+            rm -rf "$1"
             fail "$client could not install the CUDA Toolkit. Check the network and the free disk space."
         fi
         return 0
     done
-    fail "Warproom needs the CUDA Toolkit 13 to build (but no GPU), and found none. Do one of these, then try again:
+    return 1
+}
+
+install_toolkit() {
+    fetch_toolkit "$root/.toolkit" 13.0 ||
+        fail "Warproom needs the CUDA Toolkit 12.4 or later to build (but no GPU), and found none. Do one of these, then try again:
   - install NVIDIA's package cuda-toolkit-13-0, as https://developer.nvidia.com/cuda-downloads describes;
   - install micromamba, mamba or conda, and this script will fetch the toolkit into $root/.toolkit;
   - set CUDAToolkit_ROOT to the folder of a toolkit that you already have."

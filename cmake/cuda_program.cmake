@@ -21,10 +21,13 @@ function(warproom_cuda_program name)
 
   # One virtual architecture, so that the source is parsed once however many GPUs are served.
   list(TRANSFORM WARPROOM_CUDA_ARCHITECTURES PREPEND sm_ OUTPUT_VARIABLE codes)
-  list(APPEND codes compute_75)
+  set(oldest 75 ${WARPROOM_CUDA_ARCHITECTURES})
+  list(SORT oldest COMPARE NATURAL)
+  list(GET oldest 0 oldest)
+  list(APPEND codes compute_${oldest})
   list(JOIN codes "," codes)
-  set(nvcc_flags -arch=compute_75 -code=${codes} -Xcompiler=-fPIC,-Wall,-Wextra,-Wno-missing-field-initializers
-                 ${arg_NVCC_FLAGS})
+  set(nvcc_flags -arch=compute_${oldest} -code=${codes}
+                 -Xcompiler=-fPIC,-Wall,-Wextra,-Wno-missing-field-initializers ${arg_NVCC_FLAGS})
   if(WARPROOM_WARNINGS_AS_ERRORS)
     list(APPEND nvcc_flags -Werror=all-warnings)
   endif()

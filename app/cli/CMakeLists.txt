@@ -13,6 +13,8 @@ if(WARPROOM_WITH_CUDA)
   set_source_files_properties(compile/compile.cpp PROPERTIES
     COMPILE_DEFINITIONS WARPROOM_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")
 endif()
+set_property(SOURCE compile/built_program.cpp compile/compile.cpp APPEND PROPERTY
+  COMPILE_DEFINITIONS WARPROOM_CUDA_MAJOR="${WARPROOM_CUDA_MAJOR}")
 
 configure_file(shell/bashrc ${WARPROOM_SHARE_DIR}/shell/bashrc COPYONLY)
 foreach(tool compute-sanitizer ncu nsys nvidia-smi)

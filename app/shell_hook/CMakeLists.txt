@@ -10,5 +10,6 @@ target_link_libraries(warproom-shell PRIVATE warproom_shell_variables)
 target_compile_options(warproom-shell PRIVATE -fno-sanitize=all -fno-exceptions)
 target_link_options(warproom-shell PRIVATE -fno-sanitize=all)
 set_target_properties(warproom-shell PROPERTIES
+  WARPROOM_PACKAGE client
   LIBRARY_OUTPUT_DIRECTORY ${WARPROOM_LIB_DIR}
   DISABLE_PRECOMPILE_HEADERS ON)

@@ -3,9 +3,9 @@ if(NOT WARPROOM_WITH_CUDA)
 endif()
 
 warproom_library(client
-  SOURCES checked_run.cpp connection.cpp copies.cpp courier.cpp device_memory.cpp device_properties.cpp graph.cpp
-          heap.cpp host_memory.cpp kernels.cpp launcher_link.cpp mirror.cpp operations.cpp program_code.cpp
-          session.cpp session_work.cpp streams.cpp trace_writer.cpp
+  SOURCES checked_run.cpp connection.cpp copies.cpp copy_across.cpp courier.cpp device_memory.cpp
+          device_properties.cpp graph.cpp heap.cpp host_memory.cpp kernels.cpp launcher_link.cpp mirror.cpp
+          operations.cpp program_code.cpp session.cpp session_work.cpp streams.cpp trace_writer.cpp
   PUBLIC warproom_calls warproom_transport Threads::Threads)
 
 # The toolkit's own runtime says which symbols exist, and how each error is worded.
@@ -26,8 +26,8 @@ set(soname libcudart.so.${CUDAToolkit_VERSION_MAJOR})
 file(CONFIGURE OUTPUT exports.map CONTENT "${soname} { global: cuda*; __cuda*; local: *; };\n")
 
 add_library(cudart SHARED
-  api_copy.cpp api_device.cpp api_graph.cpp api_hooks.cpp api_kernel.cpp api_memory.cpp api_pool.cpp
-  api_stream.cpp api_table.cpp api_texture.cpp api_unsupported.cpp
+  api_copy.cpp api_cuda_12.cpp api_device.cpp api_graph.cpp api_hooks.cpp api_kernel.cpp api_memory.cpp
+  api_pool.cpp api_stream.cpp api_table.cpp api_texture.cpp api_unsupported.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/error_texts.def)
 target_link_libraries(cudart PRIVATE warproom_client warproom_library_entry_points)
 target_include_directories(cudart PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
@@ -36,4 +36,5 @@ target_link_options(cudart PRIVATE
 set_target_properties(cudart PROPERTIES
   SOVERSION ${CUDAToolkit_VERSION_MAJOR}
   CXX_VISIBILITY_PRESET default
+  WARPROOM_PACKAGE client
   LIBRARY_OUTPUT_DIRECTORY ${WARPROOM_LIB_DIR})

@@ -1,19 +1,16 @@
 // The runtime functions that copy and fill.
 
-#include "gpu/client/session.hpp"
+#include "gpu/client/copy_across.hpp"
 
 #include <cuda_runtime_api.h>
 
 namespace warproom::gpu {
 namespace {
 
-/// Empty for the functions without "Async".
-using Order = std::optional<cudaStream_t>;
-
 /// Submits the Copy or Fill that `make` gives.
 template <class Make>
 cudaError_t in_order(Order stream, const Make& make) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(stream.value_or(nullptr)), [&](Session& session) {
         auto operation = make(session);
         operation.is_async = stream.has_value();
         submit(session, stream.value_or(nullptr), operation);
@@ -21,6 +18,9 @@ cudaError_t in_order(Order stream, const Make& make) {
 }
 
 cudaError_t copy(void* to, const void* from, std::size_t size, cudaMemcpyKind kind, Order stream) {
+    if (Devices::are_several() && involves_other_device({to}, {from}, stream)) {
+        return copy_across({to, size}, {from, size}, {size}, kind, stream);
+    }
     return in_order(stream, [&](Session& session) { return make_copy(session, to, from, size, kind); });
 }
 
@@ -49,28 +49,14 @@ cudaError_t copy_from_symbol(void* to, const void* symbol, Extent part, cudaMemc
     });
 }
 
-/// One side of a 2D copy: rows in linear memory, or a corner of an array, in bytes and rows.
-struct Side {
-    const void* pointer = nullptr;
-    std::size_t pitch = 0;
-    std::optional<cudaArray_const_t> array;
-    std::size_t x = 0;
-    std::size_t y = 0;
-
-    BoxPlace place(Session& session, const Box& box) const {
-        if (array) {
-            return {.array = session.context().arrays.id_of(*array), .corner = {x, y, 0}};
-        }
-        require(pitch >= box.row_bytes, cudaErrorInvalidPitchValue);
-        return {address_of(pointer), pitch, box.rows};
-    }
-};
-
 Side corner(cudaArray_const_t array, std::size_t x, std::size_t y) {
     return {.array = array, .x = x, .y = y};
 }
 
 cudaError_t copy_2d(const Side& to, const Side& from, const Box& box, cudaMemcpyKind kind, Order stream) {
+    if (Devices::are_several() && involves_other_device(to, from, stream)) {
+        return copy_across(to, from, box, kind, stream);
+    }
     return in_order(stream, [&](Session& session) {
         return make_copy(session, to.place(session, box), from.place(session, box), box, kind);
     });
@@ -80,7 +66,7 @@ cudaError_t copy_2d(const Side& to, const Side& from, const Box& box, cudaMemcpy
 cudaError_t copy_along(Side array, const void* linear, std::size_t size, cudaMemcpyKind kind,
                        bool is_to_array) {
     std::size_t row = 0;
-    Status status = Session::call([&](Session& session) {
+    Status status = Session::call_on(Devices::of_handle(*array.array), [&](Session& session) {
         const ArrayShape& shape = session.context().arrays.at(*array.array).shape;
         row = shape.width * shape.format.bytes();
         const std::size_t rows = std::max(shape.height, 1U);
@@ -100,6 +86,8 @@ cudaError_t copy_along(Side array, const void* linear, std::size_t size, cudaMem
 }
 
 cudaError_t fill(const BoxPlace& to, int value, const Box& box, Order stream) {
+    const OnDevice scope(stream ? Devices::current()
+                                : Devices::holder_of(to.address).value_or(Devices::current()));
     return in_order(stream, [&](Session& session) {
         require(to.pitch >= box.row_bytes && (box.slices <= 1 || to.slice_rows >= box.rows));
         return make_fill(session, to, box, static_cast<std::uint8_t>(value));
@@ -130,8 +118,14 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t size, cudaMemcpyK
 
 cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device, size_t size,
                                 cudaStream_t stream) {
-    return to_device != 0 || from_device != 0 ? Session::note_error(cudaErrorInvalidDevice)
-                                              : copy(to, from, size, cudaMemcpyDeviceToDevice, stream);
+    for (const int device : {to_device, from_device}) {
+        if (const Status status = Session::check_device(device)) {
+            return status;
+        }
+    }
+    return copy_2d({.pointer = to, .pitch = size, .named_device = to_device},
+                   {.pointer = from, .pitch = size, .named_device = from_device}, {size},
+                   cudaMemcpyDeviceToDevice, stream);
 }
 
 cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device, size_t size) {

@@ -35,13 +35,18 @@ const ErrorText& text_of(cudaError_t error) {
 /// Stores what `answer` makes of the device's facts.
 template <class T, class Answer>
 cudaError_t describe(T* result, int device, const Answer& answer) {
-    return Session::call(
+    return Session::call_on(
+        device,
         [&](Session& session) {
             require(result != nullptr, cudaErrorInvalidValue);
-            require(device == 0, cudaErrorInvalidDevice);
             *result = answer(session.facts());
         },
         Session::Needs::connection);
+}
+
+/// The runtime has no names for the driver's limits 7 to 9, which can only be read, but it does read them.
+bool is_drivers_own(unsigned limit) {
+    return limit >= 7 && limit <= 9;
 }
 
 bool is_passed_on(cudaLimit limit) {
@@ -65,20 +70,27 @@ cudaError_t cudaGetDeviceCount(int* count) {
     if (count != nullptr) {
         *count = 0;
     }
-    return describe(count, 0, [](const DeviceFacts&) { return 1; });
+    return describe(count, Devices::current(), [](const DeviceFacts&) { return Devices::count(); });
 }
 
 cudaError_t cudaGetDevice(int* device) {
-    return describe(device, 0, [](const DeviceFacts&) { return 0; });
+    return describe(device, Devices::current(), [](const DeviceFacts&) { return Devices::current(); });
 }
 
 cudaError_t cudaSetDevice(int device) {
-    return accept_if(device == 0, cudaErrorInvalidDevice);
+    const Status status = Session::call_on(device, [](Session&) {}, Session::Needs::connection);
+    if (status == cudaSuccess) {
+        Devices::choose(device);
+    }
+    return status;
 }
 
 cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
-    return device == 0 && flags == cudaInitDeviceFlagsAreValid ? cudaSetDeviceFlags(device_flags)
-                                                               : cudaSetDevice(device);
+    if (const Status status = Session::check_device(device)) {
+        return status;
+    }
+    const OnDevice scope(device);
+    return flags == cudaInitDeviceFlagsAreValid ? cudaSetDeviceFlags(device_flags) : accept_if(true);
 }
 
 cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wishes) {
@@ -97,15 +109,21 @@ cudaError_t cudaDeviceGetPCIBusId(char* text, int size, int device) {
 }
 
 cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
-    return describe(can, device | peer, [](const DeviceFacts&) { return 0; });
+    const Status status = Session::check_device(peer);
+    return status != cudaSuccess ? status : describe(can, device, [](const DeviceFacts&) { return 0; });
 }
 
-cudaError_t cudaDeviceEnablePeerAccess(int /*peer*/, unsigned /*flags*/) {
-    return accept_if(false, cudaErrorInvalidDevice);
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned /*flags*/) {
+    const Status status = Session::check_device(peer);
+    return status != cudaSuccess
+               ? status
+               : accept_if(false, peer == Devices::current() ? cudaErrorInvalidDevice
+                                                             : cudaErrorPeerAccessUnsupported);
 }
 
 cudaError_t cudaDeviceDisablePeerAccess(int peer) {
-    return accept_if(false, peer == 0 ? cudaErrorPeerAccessNotEnabled : cudaErrorInvalidDevice);
+    const Status status = Session::check_device(peer);
+    return status != cudaSuccess ? status : accept_if(false, cudaErrorPeerAccessNotEnabled);
 }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
@@ -166,7 +184,7 @@ cudaError_t cudaDeviceSetLimit(cudaLimit limit, std::size_t value) {
 cudaError_t cudaDeviceGetLimit(std::size_t* value, cudaLimit limit) {
     return Session::call([&](Session& session) {
         require(value != nullptr);
-        if (is_passed_on(limit)) {
+        if (is_drivers_own(limit) || is_passed_on(limit)) {
             session.send(calls::get_limit, value, limit);
         } else {
             *value = session.context().hinted_limits[limit];
@@ -186,7 +204,8 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
 }
 
 cudaError_t cudaDriverGetVersion(int* version) {
-    return describe(version, 0, [](const DeviceFacts& facts) { return facts.driver_version; });
+    return describe(version, Devices::current(),
+                    [](const DeviceFacts& facts) { return facts.driver_version; });
 }
 
 cudaError_t cudaRuntimeGetVersion(int* version) {
@@ -198,6 +217,7 @@ cudaError_t cudaRuntimeGetVersion(int* version) {
 }
 
 cudaError_t cudaDeviceReset() {
+    Session::await_other_devices_downloads();
     return Session::call(
         [](Session& session) {
             if (session.fault_status() == cudaSuccess) {

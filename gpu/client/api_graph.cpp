@@ -2,8 +2,7 @@
 
 #include "gpu/client/session.hpp"
 #include "gpu/client/streams.hpp"
-
-#include <cuda_runtime_api.h>
+#include "gpu/client/versions.hpp"
 
 namespace warproom::gpu {
 namespace {
@@ -17,14 +16,16 @@ struct NewNode {
     std::size_t count;
 };
 
+/// Those of the handle's device.
 template <class Body>
-cudaError_t with_graphs(const Body& body) {
-    return Session::call([&](Session& session) { body(session.context().graphs); });
+cudaError_t with_graphs(const void* handle, const Body& body) {
+    return Session::call_on(Devices::of_handle(handle),
+                            [&](Session& session) { body(session.context().graphs); });
 }
 
 template <class Make>
 cudaError_t add(const NewNode& node, const Make& make) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(node.graph), [&](Session& session) {
         Graphs& graphs = session.context().graphs;
         require(node.result != nullptr && (node.dependencies != nullptr || node.count == 0));
         std::vector<NodeId> dependencies;
@@ -51,7 +52,7 @@ void give_list(const std::vector<NodeId>& list, cudaGraphNode_t* array, std::siz
 }
 
 cudaError_t list_nodes(cudaGraph_t graph, bool roots_only, cudaGraphNode_t* array, std::size_t* count) {
-    return with_graphs([&](Graphs& graphs) {
+    return with_graphs(graph, [&](Graphs& graphs) {
         std::vector<NodeId> list;
         for (const auto& [id, node] : graphs.graphs.at(graph).nodes) {
             if (!roots_only || node.dependencies.empty()) {
@@ -64,7 +65,7 @@ cudaError_t list_nodes(cudaGraph_t graph, bool roots_only, cudaGraphNode_t* arra
 
 cudaError_t change_edges(cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
                          std::size_t count, bool adds) {
-    return with_graphs([&](Graphs& graphs) {
+    return with_graphs(graph, [&](Graphs& graphs) {
         auto& nodes = graphs.graphs.at(graph).nodes;
         require(count == 0 || (from != nullptr && to != nullptr));
         for (std::size_t index = 0; index < count; ++index) {
@@ -114,21 +115,21 @@ using std::size_t;
 extern "C" {
 
 cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned flags) {
-    return with_graphs([&](Graphs& graphs) {
+    return with_graphs(nullptr, [&](Graphs& graphs) {
         require(graph != nullptr && flags == 0);
         *graph = graphs.graphs.make();
     });
 }
 
 cudaError_t cudaGraphClone(cudaGraph_t* clone, cudaGraph_t original) {
-    return with_graphs([&](Graphs& graphs) {
+    return with_graphs(original, [&](Graphs& graphs) {
         require(clone != nullptr);
         *clone = graphs.clone(original);
     });
 }
 
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
-    return with_graphs([&](Graphs& graphs) { graphs.destroy(graph); });
+    return with_graphs(graph, [&](Graphs& graphs) { graphs.destroy(graph); });
 }
 
 cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
@@ -195,18 +196,20 @@ cudaError_t cudaGraphAddEventWaitNode(cudaGraphNode_t* node, cudaGraph_t graph, 
 }
 
 // What an edge's data allows to overlap may always run in order instead.
-cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
-                                     const cudaGraphNode_t* to, const cudaGraphEdgeData*, size_t count) {
+cudaError_t LATEST(cudaGraphAddDependencies, _v2)(cudaGraph_t graph, const cudaGraphNode_t* from,
+                                                  const cudaGraphNode_t* to, const cudaGraphEdgeData*,
+                                                  size_t count) {
     return change_edges(graph, from, to, count, true);
 }
 
-cudaError_t cudaGraphRemoveDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
-                                        const cudaGraphNode_t* to, const cudaGraphEdgeData*, size_t count) {
+cudaError_t LATEST(cudaGraphRemoveDependencies, _v2)(cudaGraph_t graph, const cudaGraphNode_t* from,
+                                                     const cudaGraphNode_t* to, const cudaGraphEdgeData*,
+                                                     size_t count) {
     return change_edges(graph, from, to, count, false);
 }
 
 cudaError_t cudaGraphDestroyNode(cudaGraphNode_t node) {
-    return with_graphs([&](Graphs& graphs) { graphs.destroy_node(node); });
+    return with_graphs(node, [&](Graphs& graphs) { graphs.destroy_node(node); });
 }
 
 cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, size_t* count) {
@@ -217,9 +220,9 @@ cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, siz
     return list_nodes(graph, true, nodes, count);
 }
 
-cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGraphNode_t* to,
-                              cudaGraphEdgeData* edges, size_t* count) {
-    return with_graphs([&](Graphs& graphs) {
+cudaError_t LATEST(cudaGraphGetEdges, _v2)(cudaGraph_t graph, cudaGraphNode_t* from, cudaGraphNode_t* to,
+                                           cudaGraphEdgeData* edges, size_t* count) {
+    return with_graphs(graph, [&](Graphs& graphs) {
         require(count != nullptr && (from == nullptr) == (to == nullptr));
         std::vector<NodeId> firsts;
         std::vector<NodeId> seconds;
@@ -234,23 +237,23 @@ cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGrap
     });
 }
 
-cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t node, cudaGraphNode_t* list,
-                                         cudaGraphEdgeData* edges, size_t* count) {
-    return with_graphs([&](Graphs& graphs) {
+cudaError_t LATEST(cudaGraphNodeGetDependencies, _v2)(cudaGraphNode_t node, cudaGraphNode_t* list,
+                                                      cudaGraphEdgeData* edges, size_t* count) {
+    return with_graphs(node, [&](Graphs& graphs) {
         give_list(graphs.node(node).dependencies, list, count);
         std::fill_n(edges, edges != nullptr && list != nullptr ? *count : 0, cudaGraphEdgeData{});
     });
 }
 
 cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType* type) {
-    return with_graphs([&](Graphs& graphs) {
+    return with_graphs(node, [&](Graphs& graphs) {
         require(type != nullptr);
         *type = graphs.node(node).type();
     });
 }
 
 cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t handle, cudaKernelNodeParams* result) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(handle), [&](Session& session) {
         Node& node = session.context().graphs.node(handle);
         auto* launch = std::get_if<KernelLaunch>(&node.operation);
         require(result != nullptr && launch != nullptr);
@@ -269,7 +272,7 @@ cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t handle, cudaKernelNodeP
 }
 
 cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t handle, const cudaKernelNodeParams* launch) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(handle), [&](Session& session) {
         Node& node = session.context().graphs.node(handle);
         require(std::holds_alternative<KernelLaunch>(node.operation));
         node.operation = launch_of(session, launch);
@@ -277,7 +280,7 @@ cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t handle, const cudaKerne
 }
 
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* instance, cudaGraph_t graph, unsigned long long flags) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(graph), [&](Session& session) {
         if ((flags & cudaGraphInstantiateFlagDeviceLaunch) != 0) {
             throw CallError{Session::unsupported("A graph that kernels launch")};
         }
@@ -297,7 +300,7 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* instance, cudaGraph_t
 
 cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t instance, cudaGraphNode_t handle,
                                              const cudaKernelNodeParams* launch) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(instance), [&](Session& session) {
         Graphs& graphs = session.context().graphs;
         Graph changed = *graphs.instances.at(instance).graph;
         const auto node = changed.nodes.find(graphs.nodes.id_of(handle));
@@ -309,7 +312,7 @@ cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t instance, cudaGraph
 
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t instance, cudaGraph_t graph,
                                 cudaGraphExecUpdateResultInfo* info) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(instance), [&](Session& session) {
         Graphs& graphs = session.context().graphs;
         require(info != nullptr);
         Graph changed = *graphs.instances.at(instance).graph;
@@ -320,14 +323,14 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t instance, cudaGraph_t graph,
 }
 
 cudaError_t cudaGraphUpload(cudaGraphExec_t instance, cudaStream_t stream) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(instance), [&](Session& session) {
         session.context().graphs.instances.at(instance);
         stream_to_use(session, stream);
     });
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t handle, cudaStream_t stream) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(handle), [&](Session& session) {
         Graphs& graphs = session.context().graphs;
         const StreamId id = stream_to_use(session, stream);
         await_host_calls(session, id);
@@ -343,7 +346,7 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t handle, cudaStream_t stream) {
 }
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t instance) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(instance), [&](Session& session) {
         replace(session, instance, {});
         auto& instances = session.context().graphs.instances;
         instances.end(instances.id_of(instance));

@@ -64,7 +64,7 @@ void __cudaRegisterManagedVar(void** module, void** host_pointer, char* /*device
 
 char __cudaInitModule(void** module) {
     const Status status =
-        Session::call([&](Session& session) { adopt_managed_variables(session, module_of(module)); });
+        Session::call_on(0, [&](Session& session) { adopt_managed_variables(session, module_of(module)); });
     // Even without a device, the program must live to be told so.
     for (const auto& [host_pointer, memory] : module_of(module).managed_pointers) {
         *host_pointer = memory;

@@ -151,6 +151,14 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes, cons
     });
 }
 
+int __cudaWarproomDevice() {
+    return Devices::current();
+}
+
+void __cudaWarproomChoose(int device) {
+    Devices::choose(device);
+}
+
 cudaError_t __cudaWarproomWork(const char* function, cudaStream_t stream, warproom::ByteView arguments) {
     return Session::call([&](Session& session) {
         LibraryWork work{function, {arguments.begin(), arguments.end()}};

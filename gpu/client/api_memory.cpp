@@ -2,8 +2,7 @@
 
 #include "gpu/client/session.hpp"
 #include "gpu/client/streams.hpp"
-
-#include <cuda_runtime_api.h>
+#include "gpu/client/versions.hpp"
 
 namespace warproom::gpu {
 namespace {
@@ -29,6 +28,29 @@ const HostMemory::Block* block_at(Session& session, const void* pointer, Kind ki
                                                                                                    : nullptr;
 }
 
+/// Registered memory has an ordinary address, so each device must be asked.
+int device_that_knows(const void* pointer) {
+    int found = Devices::of_pointer(pointer);
+    const bool must_ask = Devices::are_several() && !Devices::owner_of(address_of(pointer));
+    for (int device = 0; must_ask && device < Devices::count(); ++device) {
+        Session::call_on(
+            device,
+            [&](Session& session) {
+                found =
+                    session.context().host_memory.containing(address_of(pointer)) != nullptr ? device : found;
+            },
+            Session::Needs::nothing);
+    }
+    return found;
+}
+
+void refuse_anothers(const void* pointer) {
+    if (Devices::is_anothers(address_of(pointer))) {
+        throw CallError{
+            Session::unsupported("Managed or mapped memory on a device that did not allocate it")};
+    }
+}
+
 void release_host_memory(Session& session, void* pointer, Kind kind) {
     require(block_at(session, pointer, kind) != nullptr);
     session.context().graphs.refuse_unsafe_call();
@@ -43,6 +65,7 @@ const HostMemory::Block& pinned_block(Session& session, const void* pointer) {
 }
 
 void require_managed(Session& session, const void* pointer, std::size_t size) {
+    refuse_anothers(pointer);
     const HostMemory::Block* block = session.context().host_memory.containing(address_of(pointer));
     require(block != nullptr && (block->kind == Kind::managed || block->kind == Kind::variable) &&
             size != 0 && size <= block->extent.size - (address_of(pointer) - block->extent.address));
@@ -50,7 +73,9 @@ void require_managed(Session& session, const void* pointer, std::size_t size) {
 
 void require_location(const cudaMemLocation& location) {
     require(location.type != cudaMemLocationTypeInvalid);
-    require(location.type != cudaMemLocationTypeDevice || location.id == 0, cudaErrorInvalidDevice);
+    require(location.type != cudaMemLocationTypeDevice ||
+                (location.id >= 0 && location.id < Devices::count()),
+            cudaErrorInvalidDevice);
 }
 
 } // namespace
@@ -86,7 +111,7 @@ cudaError_t cudaMalloc3D(cudaPitchedPtr* pitched, cudaExtent extent) {
 }
 
 cudaError_t cudaFree(void* pointer) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_pointer(pointer), [&](Session& session) {
         Context& context = session.context();
         if (block_at(session, pointer, Kind::managed) != nullptr) {
             release_host_memory(session, pointer, Kind::managed);
@@ -116,16 +141,17 @@ cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
 }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(device_that_knows(pointer), [&](Session& session) {
         require(attributes != nullptr);
         Context& context = session.context();
         void* const same = const_cast<void*>(pointer);
         const HostMemory::Block* block = context.host_memory.containing(address_of(pointer));
         if (block != nullptr) {
             const bool is_managed = block->kind == Kind::managed || block->kind == Kind::variable;
-            *attributes = {is_managed ? cudaMemoryTypeManaged : cudaMemoryTypeHost, 0, same, same};
+            *attributes = {is_managed ? cudaMemoryTypeManaged : cudaMemoryTypeHost, Devices::current(), same,
+                           same};
         } else if (is_in_device_memory(session, {address_of(pointer)})) {
-            *attributes = {cudaMemoryTypeDevice, 0, same, nullptr};
+            *attributes = {cudaMemoryTypeDevice, Devices::current(), same, nullptr};
         } else {
             *attributes = {cudaMemoryTypeUnregistered, cudaInvalidDeviceId, nullptr, same};
         }
@@ -142,9 +168,9 @@ cudaError_t cudaMallocManaged(void** pointer, std::size_t size, unsigned flags) 
     });
 }
 
-cudaError_t cudaMemPrefetchAsync(const void* pointer, std::size_t size, cudaMemLocation location,
-                                 unsigned flags, cudaStream_t stream) {
-    return Session::call([&](Session& session) {
+cudaError_t LATEST(cudaMemPrefetchAsync, _v2)(const void* pointer, std::size_t size, cudaMemLocation location,
+                                              unsigned flags, cudaStream_t stream) {
+    return Session::call_on(Devices::of_handle(stream), [&](Session& session) {
         require(flags == 0);
         require_managed(session, pointer, size);
         require_location(location);
@@ -156,9 +182,9 @@ cudaError_t cudaMemPrefetchAsync(const void* pointer, std::size_t size, cudaMemL
     });
 }
 
-cudaError_t cudaMemAdvise(const void* pointer, std::size_t size, cudaMemoryAdvise advice,
-                          cudaMemLocation location) {
-    return Session::call([&](Session& session) {
+cudaError_t LATEST(cudaMemAdvise, _v2)(const void* pointer, std::size_t size, cudaMemoryAdvise advice,
+                                       cudaMemLocation location) {
+    return Session::call_on(Devices::of_pointer(pointer), [&](Session& session) {
         require(advice >= cudaMemAdviseSetReadMostly && advice <= cudaMemAdviseUnsetAccessedBy);
         require_managed(session, pointer, size);
         if (advice == cudaMemAdviseSetPreferredLocation || advice >= cudaMemAdviseSetAccessedBy) {
@@ -168,7 +194,7 @@ cudaError_t cudaMemAdvise(const void* pointer, std::size_t size, cudaMemoryAdvis
 }
 
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, std::size_t size, unsigned flags) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(stream), [&](Session& session) {
         const StreamId id = stream_to_use(session, stream);
         require(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost ||
                 (flags == cudaMemAttachSingle && id != StreamId{}));
@@ -192,6 +218,8 @@ cudaError_t cudaMallocHost(void** pointer, std::size_t size) {
 }
 
 cudaError_t cudaFreeHost(void* pointer) {
+    const OnDevice scope(Devices::of_pointer(pointer));
+    Session::await_other_devices_downloads();
     return Session::call([&](Session& session) {
         if (pointer != nullptr) {
             release_host_memory(session, pointer, Kind::pinned);
@@ -208,7 +236,7 @@ cudaError_t cudaHostRegister(void* pointer, std::size_t size, unsigned flags) {
 }
 
 cudaError_t cudaHostUnregister(void* pointer) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(device_that_knows(pointer), [&](Session& session) {
         require(pointer != nullptr);
         require(session.context().host_memory.containing(address_of(pointer)) != nullptr,
                 cudaErrorHostMemoryNotRegistered);
@@ -219,13 +247,14 @@ cudaError_t cudaHostUnregister(void* pointer) {
 cudaError_t cudaHostGetDevicePointer(void** on_device, void* pointer, unsigned flags) {
     return Session::call([&](Session& session) {
         require(on_device != nullptr && flags == 0);
+        refuse_anothers(pointer);
         pinned_block(session, pointer);
         *on_device = pointer_to(session.context().host_memory.device_address(session, address_of(pointer)));
     });
 }
 
 cudaError_t cudaHostGetFlags(unsigned* flags, void* pointer) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(device_that_knows(pointer), [&](Session& session) {
         require(flags != nullptr);
         *flags = pinned_block(session, pointer).flags | cudaHostAllocMapped;
     });

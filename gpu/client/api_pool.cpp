@@ -13,9 +13,8 @@ bool is_switch(cudaMemPoolAttr attribute) {
 }
 
 cudaError_t give_pool(cudaMemPool_t* pool, int device, cudaMemPool_t Context::* which) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(device, [&](Session& session) {
         require(pool != nullptr);
-        require(device == 0, cudaErrorInvalidDevice);
         *pool = session.context().*which;
     });
 }
@@ -30,7 +29,7 @@ extern "C" {
 // What is allocated during a capture lasts until the device is reset, as every
 // launch of the graph must find it at the same address.
 cudaError_t cudaMallocAsync(void** pointer, std::size_t size, cudaStream_t stream) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(stream), [&](Session& session) {
         require(pointer != nullptr);
         *pointer = nullptr;
         Context& context = session.context();
@@ -46,12 +45,13 @@ cudaError_t cudaMallocAsync(void** pointer, std::size_t size, cudaStream_t strea
 
 cudaError_t cudaMallocFromPoolAsync(void** pointer, std::size_t size, cudaMemPool_t pool,
                                     cudaStream_t stream) {
-    const Status status = Session::call([&](Session& session) { session.context().pools.at(pool); });
+    const Status status = Session::call_on(Devices::of_handle(pool),
+                                           [&](Session& session) { session.context().pools.at(pool); });
     return status != cudaSuccess ? status : cudaMallocAsync(pointer, size, stream);
 }
 
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(stream), [&](Session& session) {
         Context& context = session.context();
         const StreamId id = stream_to_use(session, stream);
         if (pointer != nullptr && context.graphs.capture_of(id) != nullptr) {
@@ -72,28 +72,28 @@ cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool, int device) {
 }
 
 cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
-    return Session::call([&](Session& session) {
-        require(device == 0, cudaErrorInvalidDevice);
+    return Session::call_on(device, [&](Session& session) {
         session.context().pools.at(pool);
         session.context().current_pool = pool;
     });
 }
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
-    return Session::call([&](Session& session) {
-        require(pool != nullptr && properties != nullptr);
-        require(properties->location.type != cudaMemLocationTypeInvalid);
-        if (properties->handleTypes != cudaMemHandleTypeNone ||
-            properties->location.type != cudaMemLocationTypeDevice) {
-            throw CallError{Session::unsupported("A memory pool on the host, or for other processes,")};
-        }
-        require(properties->location.id == 0, cudaErrorInvalidDevice);
-        *pool = session.context().pools.make();
-    });
+    const bool is_on_device = properties != nullptr && properties->location.type == cudaMemLocationTypeDevice;
+    return Session::call_on(
+        is_on_device ? properties->location.id : Devices::current(), [&](Session& session) {
+            require(pool != nullptr && properties != nullptr);
+            require(properties->location.type != cudaMemLocationTypeInvalid);
+            if (properties->handleTypes != cudaMemHandleTypeNone ||
+                properties->location.type != cudaMemLocationTypeDevice) {
+                throw CallError{Session::unsupported("A memory pool on the host, or for other processes,")};
+            }
+            *pool = session.context().pools.make();
+        });
 }
 
 cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(pool), [&](Session& session) {
         Context& context = session.context();
         require(pool != context.default_pool);
         context.pools.end(context.pools.id_of(pool));
@@ -102,7 +102,7 @@ cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
 }
 
 cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, std::size_t kept_bytes) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(pool), [&](Session& session) {
         session.context().pools.at(pool);
         DeviceMemory& memory = session.context().memory;
         if (memory.pool_use().used + memory.pool_use().waiting > kept_bytes) {
@@ -112,7 +112,7 @@ cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, std::size_t kept_bytes) {
 }
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(pool), [&](Session& session) {
         auto& settings = session.context().pools.at(pool);
         DeviceMemory::PoolUse& use = session.context().memory.pool_use();
         require(value != nullptr && attribute >= cudaMemPoolReuseFollowEventDependencies);
@@ -129,7 +129,7 @@ cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribut
 }
 
 cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(pool), [&](Session& session) {
         auto& settings = session.context().pools.at(pool);
         const DeviceMemory::PoolUse& use = session.context().memory.pool_use();
         require(value != nullptr && attribute >= cudaMemPoolReuseFollowEventDependencies &&

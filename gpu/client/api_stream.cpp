@@ -2,8 +2,7 @@
 
 #include "gpu/client/session.hpp"
 #include "gpu/client/streams.hpp"
-
-#include <cuda_runtime_api.h>
+#include "gpu/client/versions.hpp"
 
 namespace warproom::gpu {
 namespace {
@@ -28,10 +27,21 @@ Awaited event_to_await(Session& session, cudaEvent_t event) {
 /// Stores what `answer` makes of the stream's id.
 template <class T, class Answer>
 cudaError_t describe(cudaStream_t stream, T* result, const Answer& answer) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(stream), [&](Session& session) {
         require(result != nullptr);
         *result = answer(session.context(), stream_named(session, stream));
     });
+}
+
+/// The devices may be on different servers, so it is the host that waits.
+cudaError_t await_other_device(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
+    const Status status = Session::call_on(Devices::of_handle(stream), [&](Session& session) {
+        if (session.context().graphs.capture_of(stream_to_use(session, stream)) != nullptr) {
+            throw CallError{Session::unsupported("A captured wait for another device's event")};
+        }
+        require(flags == 0);
+    });
+    return status != cudaSuccess ? status : cudaEventSynchronize(event);
 }
 
 } // namespace
@@ -82,7 +92,7 @@ cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
 }
 
 cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
-    return describe(stream, device, [](Context&, StreamId) { return 0; });
+    return describe(stream, device, [](Context&, StreamId) { return Devices::current(); });
 }
 
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
@@ -95,7 +105,7 @@ cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* number) {
 
 cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribute,
                                    const cudaStreamAttrValue* value) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(stream), [&](Session& session) {
         require(value != nullptr);
         session.context().state_of(stream_named(session, stream)).hints[attribute] = *value;
     });
@@ -108,7 +118,7 @@ cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaStreamAttrID attribu
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(stream), [&](Session& session) {
         Context& context = session.context();
         const StreamId id = context.streams.id_of(stream);
         await_host_calls(session, id);
@@ -119,7 +129,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(stream), [&](Session& session) {
         const StreamId id = stream_to_await(session, stream);
         await_host_calls(session, id);
         session.wait(Awaited::of(id));
@@ -127,7 +137,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(stream), [&](Session& session) {
         const StreamId id = stream_to_await(session, stream);
         if (has_host_calls(session, id)) {
             // A program that asks without pause would leave their thread no turn.
@@ -139,12 +149,14 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) {
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
-    return Session::call([&](Session& session) { submit(session, stream, make_host_call(function, data)); });
+    return Session::call_on(Devices::of_handle(stream), [&](Session& session) {
+        submit(session, stream, make_host_call(function, data));
+    });
 }
 
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data,
                                   unsigned flags) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(stream), [&](Session& session) {
         require(callback != nullptr && flags == 0);
         perform(session, HostCall{[=](Status status) { callback(stream, status, data); }},
                 stream_to_await(session, stream));
@@ -156,7 +168,7 @@ cudaError_t cudaEventCreate(cudaEvent_t* event) {
 }
 
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(stream), [&](Session& session) {
         require(flags <= cudaEventRecordExternal);
         Context& context = session.context();
         EventState& state = context.events.at(event);
@@ -176,7 +188,10 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
-    return Session::call([&](Session& session) {
+    if (event != nullptr && Devices::of_handle(event) != Devices::of_handle(stream)) {
+        return await_other_device(stream, event, flags);
+    }
+    return Session::call_on(Devices::of_handle(stream), [&](Session& session) {
         Context& context = session.context();
         const StreamId id = stream_to_use(session, stream);
         const CapturePoint& recorded = context.events.at(event).captured_at;
@@ -192,33 +207,35 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-    return Session::call([&](Session& session) { session.wait(event_to_await(session, event)); });
+    return Session::call_on(Devices::of_handle(event),
+                            [&](Session& session) { session.wait(event_to_await(session, event)); });
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
-    return Session::call([&](Session& session) { session.query(event_to_await(session, event)); });
+    return Session::call_on(Devices::of_handle(event),
+                            [&](Session& session) { session.query(event_to_await(session, event)); });
 }
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(stream), [&](Session& session) {
         require(mode <= cudaStreamCaptureModeRelaxed);
         session.context().graphs.begin_capture(stream_named(session, stream), mode);
     });
 }
 
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(stream), [&](Session& session) {
         require(graph != nullptr);
         *graph = nullptr;
         *graph = session.context().graphs.end_capture(stream_named(session, stream));
     });
 }
 
-cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* status,
-                                     unsigned long long* number, cudaGraph_t* graph,
-                                     const cudaGraphNode_t** dependencies, const cudaGraphEdgeData** edges,
-                                     std::size_t* count) {
-    return Session::call([&](Session& session) {
+cudaError_t LATEST(cudaStreamGetCaptureInfo, _v3)(cudaStream_t stream, cudaStreamCaptureStatus* status,
+                                                  unsigned long long* number, cudaGraph_t* graph,
+                                                  const cudaGraphNode_t** dependencies,
+                                                  const cudaGraphEdgeData** edges, std::size_t* count) {
+    return Session::call_on(Devices::of_handle(stream), [&](Session& session) {
         require(status != nullptr);
         Graphs& graphs = session.context().graphs;
         CapturePoint* point = graphs.capture_of(stream_named(session, stream));

@@ -15,6 +15,18 @@ using namespace warproom::gpu;
 
 extern "C" cudaError_t __cudaLaunchKernel(cudaKernel_t, dim3, dim3, void**, std::size_t, cudaStream_t);
 
+/// That of the last event among the arguments, or else the current one.
+template <class... Arguments>
+static int device_named(const void* handle, Arguments... arguments) {
+    const auto note = [&]<class Argument>([[maybe_unused]] Argument argument) {
+        if constexpr (std::is_same_v<Argument, cudaEvent_t>) {
+            handle = argument;
+        }
+    };
+    (note(arguments), ...);
+    return Devices::of_handle(handle);
+}
+
 template <std::size_t Index, class Function>
 struct ParameterOf;
 template <std::size_t Index, class... Parameters>
@@ -30,7 +42,8 @@ struct ParameterOf<Index, cudaError_t(Parameters...)> {
 
 #define CALL(number, name, effect, handler, ...)                                                             \
     extern "C" cudaError_t name(FOR_EACH(PARAMETER, __VA_ARGS__)) {                                          \
-        return Session::call(                                                                                \
+        return Session::call_on(                                                                             \
+            device_named(nullptr FOR_EACH(ARGUMENT, __VA_ARGS__)),                                           \
             [&](Session& session) { session.send(calls::name FOR_EACH(ARGUMENT, __VA_ARGS__)); });           \
     }
 #define STEP(...)
@@ -58,7 +71,6 @@ PER_THREAD(cudaLaunchKernelExC, _ptsz, 3)
 PER_THREAD(cudaLaunchKernel, _ptsz, 6)
 PER_THREAD(cudaMallocAsync, _ptsz, 3)
 PER_THREAD(cudaMallocFromPoolAsync, _ptsz, 4)
-PER_THREAD(cudaMemPrefetchAsync, _ptsz, 5)
 PER_THREAD(cudaMemcpy2DArrayToArray, _ptds, 9)
 PER_THREAD(cudaMemcpy2DAsync, _ptsz, 8)
 PER_THREAD(cudaMemcpy2DFromArrayAsync, _ptsz, 9)
@@ -87,8 +99,6 @@ PER_THREAD(cudaStreamAttachMemAsync, _ptsz, 4)
 PER_THREAD(cudaStreamBeginCapture, _ptsz, 2)
 PER_THREAD(cudaStreamEndCapture, _ptsz, 2)
 PER_THREAD(cudaStreamGetAttribute, _ptsz, 3)
-PER_THREAD(cudaStreamGetCaptureInfo, _ptsz, 7)
-PER_THREAD(cudaStreamGetDevice, _ptsz, 2)
 PER_THREAD(cudaStreamGetFlags, _ptsz, 2)
 PER_THREAD(cudaStreamGetId, _ptsz, 2)
 PER_THREAD(cudaStreamGetPriority, _ptsz, 2)
@@ -97,3 +107,15 @@ PER_THREAD(cudaStreamQuery, _ptsz, 1)
 PER_THREAD(cudaStreamSetAttribute, _ptsz, 3)
 PER_THREAD(cudaStreamSynchronize, _ptsz, 1)
 PER_THREAD(cudaStreamWaitEvent, _ptsz, 3)
+#if CUDART_VERSION >= 12080
+PER_THREAD(cudaStreamGetDevice, _ptsz, 2)
+#endif
+#if CUDART_VERSION >= 13000
+PER_THREAD(cudaMemPrefetchAsync, _ptsz, 5)
+PER_THREAD(cudaStreamGetCaptureInfo, _ptsz, 7)
+#else
+PER_THREAD(cudaMemPrefetchAsync, _ptsz, 4)
+PER_THREAD(cudaMemPrefetchAsync_v2, _ptsz, 5)
+PER_THREAD(cudaStreamGetCaptureInfo_v2, _ptsz, 6)
+PER_THREAD(cudaStreamGetCaptureInfo_v3, _ptsz, 7)
+#endif

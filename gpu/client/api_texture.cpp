@@ -122,7 +122,7 @@ cudaError_t cudaMallocArray(cudaArray_t* array, const cudaChannelFormatDesc* cha
 }
 
 cudaError_t cudaFreeArray(cudaArray_t array) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(array), [&](Session& session) {
         if (array != nullptr) {
             const ArrayId id = session.context().arrays.id_of(array);
             session.settle();
@@ -134,7 +134,7 @@ cudaError_t cudaFreeArray(cudaArray_t array) {
 
 cudaError_t cudaArrayGetInfo(cudaChannelFormatDesc* channels, cudaExtent* extent, unsigned* flags,
                              cudaArray_t array) {
-    return Session::call([&](Session& session) {
+    return Session::call_on(Devices::of_handle(array), [&](Session& session) {
         const ArrayState& state = session.context().arrays.at(array);
         if (channels != nullptr) {
             *channels = state.channels;

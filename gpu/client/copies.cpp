@@ -60,6 +60,13 @@ Place locate(Context& context, const BoxPlace& place, const Box& box) {
         using enum HostMemory::Kind;
         return block->kind == managed || block->kind == variable ? Place::managed : Place::pinned;
     }
+    if (Devices::is_anothers(address)) {
+        if (Devices::holder_of(address)) {
+            throw CallError{Session::unsupported(
+                "A 3D copy, a symbol copy, a fill or a graph with another device's memory")};
+        }
+        return Place::pinned;
+    }
     const bool is_in_heap = address - heap_start < heap_size;
     if (is_in_heap || context.variable_extents.containing(address)) {
         require((is_in_heap ? context.memory.blocks() : context.variable_extents).covers(address, reach));

@@ -35,7 +35,7 @@ private:
         StreamId stream{};
     };
 
-    Heap heap_{device_only_range};
+    Heap heap_{Devices::own_part(device_only_range)};
     Extents in_order_;
     std::vector<Waiting> waiting_;
     PoolUse pool_use_;

@@ -1,5 +1,7 @@
 #include "gpu/client/device_properties.hpp"
 
+#include <cuda_runtime_api.h>
+
 #include <algorithm>
 
 namespace warproom::gpu {
@@ -21,9 +23,14 @@ constexpr cudaDeviceAttr unforwarded_features[] = {cudaDevAttrConcurrentManagedA
                                                    cudaDevAttrGPUDirectRDMAFlushWritesOptions,
                                                    cudaDevAttrGPUDirectRDMAWritesOrdering,
                                                    cudaDevAttrIpcEventSupport,
+#if CUDART_VERSION >= 13000
                                                    cudaDevAttrHostMemoryPoolsSupported,
                                                    cudaDevAttrHostNumaMemoryPoolsSupported,
-                                                   cudaDevAttrHostNumaMultinodeIpcSupported};
+                                                   cudaDevAttrHostNumaMultinodeIpcSupported
+#else
+                                                   cudaDevAttrCooperativeMultiDeviceLaunch
+#endif
+};
 
 /// The client provides these, on any device.
 constexpr cudaDeviceAttr provided_features[] = {cudaDevAttrCanMapHostMemory, cudaDevAttrManagedMemory,
@@ -78,18 +85,28 @@ void set_processor_properties(cudaDeviceProp& to, const DeviceFacts& facts) {
     set(to.maxBlocksPerMultiProcessor, facts, cudaDevAttrMaxBlocksPerMultiprocessor);
     set(to.accessPolicyMaxWindowSize, facts, cudaDevAttrMaxAccessPolicyWindowSize);
     set(to.reservedSharedMemPerBlock, facts, cudaDevAttrReservedSharedMemoryPerBlock);
-    set(to.deviceNumaConfig, facts, cudaDevAttrNumaConfig);
-    set(to.deviceNumaId, facts, cudaDevAttrNumaId);
-    set(to.mpsEnabled, facts, cudaDevAttrMpsEnabled);
-    set(to.hostNumaId, facts, cudaDevAttrHostNumaId);
     set(to.canMapHostMemory, facts, cudaDevAttrCanMapHostMemory);
     set(to.managedMemory, facts, cudaDevAttrManagedMemory);
     set(to.hostRegisterSupported, facts, cudaDevAttrHostRegisterSupported);
     set(to.memoryPoolsSupported, facts, cudaDevAttrMemoryPoolsSupported);
     set(to.cooperativeLaunch, facts, cudaDevAttrCooperativeLaunch);
     set(to.clusterLaunch, facts, cudaDevAttrClusterLaunch);
+#if CUDART_VERSION >= 13000
+    set(to.deviceNumaConfig, facts, cudaDevAttrNumaConfig);
+    set(to.deviceNumaId, facts, cudaDevAttrNumaId);
+    set(to.mpsEnabled, facts, cudaDevAttrMpsEnabled);
+    set(to.hostNumaId, facts, cudaDevAttrHostNumaId);
     set(to.gpuPciDeviceID, facts, cudaDevAttrGpuPciDeviceId);
     set(to.gpuPciSubsystemID, facts, cudaDevAttrGpuPciSubsystemId);
+#else
+    set(to.clockRate, facts, cudaDevAttrClockRate);
+    set(to.memoryClockRate, facts, cudaDevAttrMemoryClockRate);
+    set(to.deviceOverlap, facts, cudaDevAttrGpuOverlap);
+    set(to.kernelExecTimeoutEnabled, facts, cudaDevAttrKernelExecTimeout);
+    set(to.computeMode, facts, cudaDevAttrComputeMode);
+    set(to.maxTexture1DLinear, facts, cudaDevAttrMaxTexture1DLinearWidth);
+    set(to.singleToDoublePrecisionPerfRatio, facts, cudaDevAttrSingleToDoublePrecisionPerfRatio);
+#endif
 }
 
 void set_texture_limits(cudaDeviceProp& to, const DeviceFacts& facts) {

@@ -185,12 +185,16 @@ Address HostMemory::device_address(Session& session, Address address) {
 }
 
 void HostMemory::admit(Session& session, std::span<std::byte> arguments, std::size_t alignment) {
-    for (std::size_t at = 0; !regions_.empty() && at + sizeof(Address) <= arguments.size(); at += alignment) {
+    const bool may_find = !regions_.empty() || Devices::are_several();
+    for (std::size_t at = 0; may_find && at + sizeof(Address) <= arguments.size(); at += alignment) {
         Address pointer = 0;
         std::memcpy(&pointer, arguments.data() + at, sizeof pointer);
         if (containing(pointer) != nullptr) {
             pointer = device_address(session, pointer);
             std::memcpy(arguments.data() + at, &pointer, sizeof pointer);
+        } else if (pointer >= managed_range.address && Devices::is_anothers(pointer)) {
+            throw CallError{Session::unsupported(
+                "Giving a kernel managed or pinned memory that was allocated on another device")};
         }
     }
 }

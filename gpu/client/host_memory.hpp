@@ -1,16 +1,12 @@
 #pragma once
 
 #include "gpu/calls/frames.hpp"
+#include "gpu/client/devices.hpp"
 #include "gpu/client/mirror.hpp"
 
 namespace warproom::gpu {
 
 class Session;
-
-/// The last quarter of the device's addresses is for memory that has the same address on the host.
-inline constexpr Extent device_only_range{heap_start, heap_size / 4 * 3};
-inline constexpr Extent managed_range{heap_start + heap_size / 8 * 6, heap_size / 8};
-inline constexpr Extent pinned_range{heap_start + heap_size / 8 * 7, heap_size / 8};
 
 /// The host's memory that kernels may use: managed, pinned and registered memory, and __managed__ variables.
 /// Kernels use a copy on the device, which is brought up to date at launches and after waits. Pinned and
@@ -38,7 +34,7 @@ public:
     /// For an address in a block. Makes the device's copy if there is none.
     Address device_address(Session& session, Address address);
     /// Makes the device's copy of whatever these arguments point to, and points them to it. Pointers are
-    /// looked for at multiples of `alignment`.
+    /// looked for at multiples of `alignment`. Refuses another device's managed or pinned memory.
     void admit(Session& session, std::span<std::byte> arguments, std::size_t alignment);
 
     /// Before the device uses its copies: sends what the host has changed.
@@ -66,8 +62,8 @@ private:
     void make_mirror(Session& session, Region& region);
     void drop(Session& session, Address region_start);
 
-    Heap managed_{managed_range};
-    Heap pinned_{pinned_range};
+    Heap managed_{Devices::own_part(managed_range)};
+    Heap pinned_{Devices::own_part(pinned_range)};
     std::map<Address, Block> blocks_;
     std::map<Address, Region> regions_;
     std::map<Address, Region*> mirrored_; ///< by the device's address

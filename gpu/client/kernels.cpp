@@ -2,6 +2,8 @@
 
 #include "gpu/client/session.hpp"
 
+#include <cuda_runtime_api.h>
+
 namespace warproom::gpu {
 namespace {
 
@@ -54,12 +56,15 @@ LaunchShape checked_shape(const LaunchRequest& launch, const KernelFacts& kernel
     const auto limit = [&](int attribute) {
         return static_cast<std::uint32_t>(device.attributes[attribute]);
     };
+    constexpr Status bad_shape =
+        CUDART_VERSION >= 13000 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration;
     for (int axis = 0; axis < 3; ++axis) {
         require(shape.grid[axis] > 0 && shape.grid[axis] <= limit(cudaDevAttrMaxGridDimX + axis) &&
-                shape.block[axis] > 0 && shape.block[axis] <= limit(cudaDevAttrMaxBlockDimX + axis));
+                    shape.block[axis] > 0 && shape.block[axis] <= limit(cudaDevAttrMaxBlockDimX + axis),
+                bad_shape);
     }
     const std::uint32_t threads = shape.block[0] * shape.block[1] * shape.block[2];
-    require(threads <= limit(cudaDevAttrMaxThreadsPerBlock));
+    require(threads <= limit(cudaDevAttrMaxThreadsPerBlock), bad_shape);
     if (threads > kernel.most_threads) {
         // Registers are handed out in eights, to whole groups of four warps.
         const std::uint32_t registers = (kernel.registers + 7) / 8 * 8 * ((threads + 127) / 128 * 128);
@@ -178,6 +183,9 @@ void adopt_managed_variables(Session& session, Module& module) {
     Context& context = session.context();
     if (module.managed_variables.empty() || context.adopted_modules.contains(module.id)) {
         return;
+    }
+    if (Devices::current() != 0) {
+        throw CallError{Session::unsupported("Code with __managed__ variables on any device but device 0")};
     }
     for (const Member* member : module.managed_variables) {
         const Extent host{address_of(member->managed_memory.data()), member->managed_memory.size()};

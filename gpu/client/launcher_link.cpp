@@ -37,13 +37,15 @@ std::optional<Socket> knock_for_lane(const Admission& admission) {
 
 Admission LauncherLink::ask_for_admission(std::optional<DeviceKind> built_for, int trace_descriptor) {
     const char* path = std::getenv(launcher_variable);
-    if (path == nullptr || *path == '\0') {
+    if (!socket_.is_open() && (path == nullptr || *path == '\0')) {
         throw Failure(Cause::unassigned, "This program has loaded Warproom's CUDA runtime outside Warproom. "
                                          "Start it with 'warproom run', or inside 'warproom shell'.");
     }
     AdmissionReply reply;
     try {
-        socket_ = Socket::connect_unix(path);
+        if (!socket_.is_open()) {
+            socket_ = Socket::connect_unix(path);
+        }
         socket_.send(AdmissionRequest{.program = program_invocation_short_name,
                                       .built_for = built_for,
                                       .has_trace = trace_descriptor >= 0});
@@ -53,6 +55,10 @@ Admission LauncherLink::ask_for_admission(std::optional<DeviceKind> built_for, i
         Channel::prepare(Channel::Side::program);
         // The launcher's own waits are bounded, and its end closes the socket.
         reply = socket_.receive<AdmissionReply>(Socket::no_limit);
+        while (std::holds_alternative<FurtherDevice>(reply)) {
+            further_.emplace_back().socket_ = socket_.receive_socket(Socket::no_limit);
+            reply = socket_.receive<AdmissionReply>(Socket::no_limit);
+        }
     } catch (const Failure&) {
         throw Failure(Cause::unassigned, "The 'warproom run' or 'warproom shell' that started this program "
                                          "has ended. Start the program again from a new one.");

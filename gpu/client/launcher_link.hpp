@@ -22,6 +22,9 @@ public:
     /// no launcher or it refuses. The launcher is given the trace, unless that is -1.
     Entry enter(std::optional<DeviceKind> built_for, int trace_descriptor);
 
+    /// After `enter`, in a run with several devices: a line of its own for each but the first.
+    std::vector<LauncherLink> take_further_links() { return std::exchange(further_, {}); }
+
     /// The launcher may have gone; the node then still records the run.
     void report(const RunReport& report) noexcept;
 
@@ -29,6 +32,7 @@ private:
     Admission ask_for_admission(std::optional<DeviceKind> built_for, int trace_descriptor);
 
     Socket socket_;
+    std::vector<LauncherLink> further_;
 };
 
 } // namespace warproom::gpu

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/devices/device_types.hpp"
+#include "gpu/client/devices.hpp"
 
 #include <map>
 
@@ -30,20 +30,23 @@ inline std::byte* pointer_to(Address address) {
 }
 
 /// The live streams, events or the like. A handle is a number dressed as a pointer, and is never used twice:
-/// the numbers go on when the device is reset. The session's lock guards them.
+/// the numbers go on when the device is reset. The session's lock guards them. Its bits also tell its device.
 template <class Handle, class Id, class State, std::uintptr_t Base,
           Status Refusal = cudaErrorInvalidResourceHandle>
 class Objects {
 public:
     Handle make(State state = {}) {
-        live_.emplace(Id{++count}, std::move(state));
-        return handle_of(Id{count});
+        const Id id{++count};
+        live_.emplace(id, std::move(state));
+        return handle_of(id);
     }
     static Handle handle_of(Id id) {
-        return reinterpret_cast<Handle>(Base + static_cast<std::uintptr_t>(id) * spacing);
+        return reinterpret_cast<Handle>(Base + Devices::handle_mark() +
+                                        static_cast<std::uintptr_t>(id) * spacing);
     }
     Id id_of(const void* handle) const {
-        const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(handle) - Base;
+        const std::uintptr_t offset =
+            reinterpret_cast<std::uintptr_t>(handle) - Base - Devices::handle_mark();
         const Id id{static_cast<std::uint32_t>(offset / spacing)};
         require(offset == static_cast<std::uintptr_t>(id) * spacing && live_.contains(id), Refusal);
         return id;
@@ -58,7 +61,7 @@ public:
 
 private:
     static constexpr std::uintptr_t spacing = 16;
-    static inline std::uint32_t count = 0;
+    static inline std::atomic<std::uint32_t> count = 0;
 
     std::map<Id, State> live_;
 };

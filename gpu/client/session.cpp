@@ -16,6 +16,9 @@ using Clock = Connection::Clock;
 
 thread_local Status thread_last_error = cudaSuccess;
 
+/// Written before Devices::count() says that they are there.
+std::array<Session*, most_devices - 1> further_sessions;
+
 void say(const std::string& message) {
     static_cast<void>(std::fprintf(stderr, "warproom: %s\n", message.c_str()));
 }
@@ -26,10 +29,32 @@ double seconds(Nanoseconds duration) {
 
 } // namespace
 
-Session& Session::instance() {
+Session& Session::of_device(int device) {
     // Never destroyed: static destructors may still make calls.
-    static auto* const session = new Session;
-    return *session;
+    static auto* const first = new Session;
+    return device == 0 ? *first : *further_sessions.at(device - 1);
+}
+
+Status Session::check_device(int device) noexcept {
+    if (device >= Devices::count() && !Devices::are_several()) {
+        // Only a run that has begun knows how many there are.
+        if (const Status status = call([](Session&) {}, Needs::connection)) {
+            return status;
+        }
+    }
+    return device >= 0 && device < Devices::count() ? cudaSuccess : note_error(cudaErrorInvalidDevice);
+}
+
+void Session::await_other_devices_downloads() noexcept {
+    const Status kept = thread_last_error;
+    for (int device = 0; device < Devices::count(); ++device) {
+        if (device != Devices::current()) {
+            const Extent own = Devices::own_part(pinned_range);
+            call_on(device,
+                    [&](Session& other) { other.await_downloads_into({pointer_to(own.address), own.size}); });
+        }
+    }
+    thread_last_error = kept;
 }
 
 Status Session::last_error(bool clear) noexcept {
@@ -54,7 +79,7 @@ Status Session::unsupported(const char* feature) noexcept {
 }
 
 void Session::say_once(const std::string& message) {
-    Session& session = instance();
+    Session& session = of_device(0);
     const std::lock_guard lock(session.said_mutex_);
     if (session.said_.insert(message).second) {
         say(message);
@@ -107,8 +132,8 @@ void Session::open() {
     const Traced traced(*this, TraceEntry::Kind::setup, "Waiting for a device");
     Entry entry;
     // Registered once OpenSSL has started, this runs before any clean-up of OpenSSL's.
-    const auto close_at_exit = [] {
-        ::on_exit([](int status, void*) { instance().close(status); }, nullptr);
+    const auto close_at_exit = [this] {
+        ::on_exit([](int status, void* session) { static_cast<Session*>(session)->close(status); }, this);
     };
     try {
         entry = launcher_.enter(ProgramCode::instance().built_for(), trace.descriptor());
@@ -120,7 +145,13 @@ void Session::open() {
         throw CallError{fault_->status};
     }
     close_at_exit();
-    ::pthread_atfork(nullptr, nullptr, [] { instance().disown(); });
+    if (Devices::current() == 0) {
+        ::pthread_atfork(nullptr, nullptr, [] {
+            for (int device = 0; device < Devices::count(); ++device) {
+                of_device(device).disown();
+            }
+        });
+    }
     admission_ = entry.admission;
     connection_.emplace(std::move(entry.channel), [this](Address device, ByteView pages) {
         context_.host_memory.receive(device, pages);
@@ -141,6 +172,29 @@ void Session::open() {
     }
     courier_.emplace([this] { deliver_batch(); });
     start_thread_without_signals([this] { notice_ending(); }).detach();
+    open_further_devices();
+    if (Devices::are_several()) {
+        Context fresh; // only now is its part of the addresses known
+        context_ = std::move(fresh);
+    }
+}
+
+// At once, as their tickets would expire. One that cannot be opened gives its error when it is used.
+void Session::open_further_devices() {
+    std::vector<LauncherLink> links = launcher_.take_further_links();
+    if (links.empty()) {
+        return;
+    }
+    for (std::size_t index = 0; index < links.size(); ++index) {
+        further_sessions.at(index) = new Session;
+        further_sessions.at(index)->launcher_ = std::move(links[index]);
+    }
+    Devices::set_count(static_cast<int>(links.size()) + 1);
+    const Status kept = thread_last_error;
+    for (int device = 1; device < Devices::count(); ++device) {
+        call_on(device, [](Session&) {}, Needs::nothing);
+    }
+    thread_last_error = kept;
 }
 
 wire::Reader Session::await_reply(Effect effect) {

@@ -15,7 +15,7 @@
 
 namespace warproom::gpu {
 
-/// The process's one run. It begins at the first call that needs the device, and ends at exit.
+/// The process's run on one device. All begin at the first call that needs a device, and end at exit.
 class Session {
 public:
     /// Some calls go on working after a fault.
@@ -29,6 +29,18 @@ public:
             [](const void* erased, Session& session) { (*static_cast<const Body*>(erased))(session); }, &body,
             needs);
     }
+    /// The same on a device that need not be the current one. Gives cudaErrorInvalidDevice if there is none.
+    template <class Body>
+    static Status call_on(int device, const Body& body, Needs needs = Needs::healthy_device) noexcept {
+        if (const Status status = device == 0 ? cudaSuccess : check_device(device)) {
+            return status;
+        }
+        const OnDevice scope(device);
+        return call(body, needs);
+    }
+    static Status check_device(int device) noexcept;
+    /// Before the current device's pinned memory goes: other devices may have copies into it under way.
+    static void await_other_devices_downloads() noexcept;
     static Status last_error(bool clear) noexcept;
     static Status note_error(Status status) noexcept;
     /// Says once on stderr that `feature` is not supported, and returns the error for it.
@@ -130,9 +142,11 @@ public:
 private:
     using ErasedBody = void (*)(const void*, Session&);
 
-    static Session& instance();
+    static Session& of_device(int device);
+    static Session& instance() { return of_device(Devices::current()); }
     Status run(ErasedBody body, const void* erased, Needs needs) noexcept;
     void open();
+    void open_further_devices();
     StreamId own_stream(StreamId stream);
     bool is_pinned(const void* memory) const {
         return context_.host_memory.containing(address_of(memory)) != nullptr;

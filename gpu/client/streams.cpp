@@ -45,7 +45,8 @@ std::optional<Turn> next_turn(Session& session) {
     return std::nullopt;
 }
 
-[[noreturn]] void run_host_calls(std::counting_semaphore<>& added) {
+[[noreturn]] void run_host_calls(int device, std::counting_semaphore<>& added) {
+    Devices::choose(device);
     is_host_call_thread = true;
     for (;;) {
         added.acquire();
@@ -107,11 +108,14 @@ HostCall make_host_call(cudaHostFn_t function, void* data) {
 }
 
 void add_host_call(Session& session, StreamId stream, const HostCall& call) {
-    static auto* const added = [] {
-        auto* count = new std::counting_semaphore<>(0);
-        start_thread_without_signals([count] { run_host_calls(*count); }).detach();
-        return count;
-    }();
+    // Each device has a thread, and its session's lock guards its entry.
+    static std::array<std::counting_semaphore<>*, most_devices> counts;
+    const int device = Devices::current();
+    auto*& added = counts.at(device);
+    if (added == nullptr) {
+        added = new std::counting_semaphore<>(0);
+        start_thread_without_signals([device, added] { run_host_calls(device, *added); }).detach();
+    }
     session.context().host_calls.push_back({stream, call});
     added->release();
 }

@@ -75,6 +75,8 @@ private:
 
 } // namespace
 
+const std::string_view forwarded_runtime = "libcudart.so." WARPROOM_CUDA_MAJOR;
+
 BuiltProgram inspect_built_program(const Path& file) {
     if (::access(file.c_str(), X_OK) != 0) {
         throw Failure(Cause::bad_input, file.string() + " is neither a source file (.cu) nor a program that "

@@ -4,7 +4,8 @@
 
 namespace warproom::cli {
 
-inline constexpr std::string_view forwarded_runtime = "libcudart.so.13";
+/// Of the toolkit that Warproom was built with, as in "libcudart.so.13".
+extern const std::string_view forwarded_runtime;
 
 struct BuiltProgram {
     bool links_runtime = false;

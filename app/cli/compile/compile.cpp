@@ -23,7 +23,8 @@ Path require_nvcc() {
     if (const auto nvcc = find_nvcc()) {
         return *nvcc;
     }
-    throw Failure(Cause::not_found, "nvcc was not found. Install the CUDA Toolkit 13, and put its bin folder "
+    throw Failure(Cause::not_found, "nvcc was not found. Install the CUDA Toolkit " WARPROOM_CUDA_MAJOR
+                                    ", and put its bin folder "
                                     "in PATH, or compile on the server with 'warproom run --on-server'.");
 }
 

@@ -2,13 +2,11 @@
 
 #include "app/cli/exit_status.hpp"
 #include "app/cli/launch/outcomes.hpp"
-#include "app/cli/launch/slot_request.hpp"
+#include "app/cli/launch/program.hpp"
 #include "app/cli/launch/trace_file.hpp"
 #include "app/lab_access/peer.hpp"
 #include "app/terminal/output.hpp"
 #include "core/home/installation.hpp"
-#include "core/protocol/data_path.hpp"
-#include "core/protocol/secret.hpp"
 
 #include <poll.h>
 #include <unistd.h>
@@ -22,8 +20,6 @@ namespace warproom::cli {
 namespace {
 
 using namespace std::chrono_literals;
-
-constexpr auto grace = 1s;
 
 double seconds_since_boot() {
     timespec now{};
@@ -45,23 +41,6 @@ double start_time(pid_t process) {
     const double ticks = std::strtod(stat.c_str() + field, nullptr) + 0.5;
     return std::min(now, ticks / static_cast<double>(::sysconf(_SC_CLK_TCK)));
 }
-
-/// One program's connection.
-struct Program {
-    Socket socket;
-    pid_t id = 0;
-    std::string name;
-    std::string key = random_secret();
-    std::optional<SlotRequest> request;
-    std::optional<RunId> run;
-    bool is_admitted = false;
-    Admission admission;
-    Socket trace;     ///< only to own the descriptor
-    RunReport report; ///< the last from its library, or our refusal
-    std::atomic<bool> outlives_us = false;
-    std::atomic<bool> served = false;
-    std::jthread thread;
-};
 
 class Launcher {
 public:
@@ -147,16 +126,16 @@ private:
             const auto reply = admit(program, request, seconds_since_boot() - started);
             has_left_queue = !reply;
             if (reply) {
-                program.socket.send(*reply);
-                follow(program);
+                program.follow(*reply);
             }
         } catch (const Failure&) { // NOLINT(bugprone-empty-catch): the connection has closed, as all do.
         }
+        program.stop_following();
         if (program.is_admitted) {
-            save_timeline(program.trace.descriptor(), program.name, program.admission, launch_.trace_file);
+            save_timelines(program);
         }
         if (!program.name.empty()) {
-            last_outcome_ = has_left_queue ? Outcome::ok : program.report.outcome;
+            last_outcome_ = has_left_queue ? Outcome::ok : program.outcome();
             if (program.id == child_.id()) {
                 childs_outcome_ = last_outcome_.load();
             }
@@ -169,26 +148,16 @@ private:
         program.served = true;
     }
 
-    /// Until its connection closes, or it has been ended.
-    static void follow(Program& program) {
-        while (!is_order_to_end(program.report.outcome)) {
-            const auto report = program.socket.receive<RunReport>(Socket::no_limit);
-            program.report.exit_code = report.exit_code;
-            if (program.is_admitted) {
-                program.report = report;
+    /// With `--trace run.json`, device 1's is run.1.json.
+    void save_timelines(const Program& program) const {
+        save_timeline(program.trace.descriptor(), program.name, program.admission, launch_.trace_file);
+        int number = 0;
+        for (const Program::Further& device : program.further) {
+            std::optional<Path> copy = launch_.trace_file;
+            if (copy) {
+                copy->replace_extension(std::to_string(++number) + copy->extension().string());
             }
-        }
-        // Its calls fail from now on, but few programs look.
-        if (program.socket.wait(POLLRDHUP, grace) == 0) {
-            ::kill(program.id, SIGKILL);
-            program.socket.wait(POLLRDHUP, grace);
-        }
-        for (;;) {
-            const auto last = program.socket.receive<RunReport>(grace);
-            if (program.is_admitted && last.outcome == program.report.outcome) {
-                program.report = last;
-            }
-            program.report.exit_code = last.exit_code;
+            save_timeline(device.trace.descriptor(), program.name, device.admission, copy);
         }
     }
 
@@ -203,15 +172,20 @@ private:
         try {
             if (request.version != data_path_version) {
                 throw Failure(Cause::protocol,
-                              "Warproom has been upgraded. Start this command or shell again.");
+                              "The program's library speaks version " + std::to_string(request.version) +
+                                  " of Warproom's protocol, and this command version " +
+                                  std::to_string(data_path_version) +
+                                  ". Warproom has been upgraded: start this command or shell again.");
             }
-            program.request.emplace(hub_,
-                                    api::QueueRun{.key = program.key,
-                                                  .program = program.name,
-                                                  .device = launch_.device,
-                                                  .age_s = age_s,
-                                                  .exclusive = launch_.exclusive},
-                                    request.built_for);
+            program.request.emplace(
+                hub_,
+                api::QueueRun{.key = program.key,
+                              .program = program.name,
+                              .device = launch_.device,
+                              .age_s = age_s,
+                              .exclusive = launch_.exclusive,
+                              .gpus = request.built_for == DeviceKind::opencl ? 1 : launch_.gpus},
+                request.built_for);
             reply = await_slot(program);
         } catch (const std::exception& failure) {
             program.report = {.outcome = Outcome::lab_failure, .detail = failure.what()};
@@ -243,26 +217,45 @@ private:
         if (const std::string& device = turn->admission->device; is_run()) {
             say("running on " + device + (device.ends_with("/cpu") ? " (CPU device)" : " (GPU)"));
         }
+        for (const Admission& admission : turn->further) {
+            program.further.emplace_back().admission = admission;
+            if (is_run()) {
+                say("device " + std::to_string(program.further.size()) + " is " + admission.device);
+            }
+        }
         return *turn->admission;
     }
 
     void record(const Program& program, double wall_s) {
-        RunReport report = program.report;
-        if (!report.exit_code && !is_beyond_exit_status(report.outcome)) {
-            report.outcome = child_.cut_short() == Outcome::ok ? Outcome::crashed : child_.cut_short();
+        const auto completed = [&](RunReport report) {
+            if (!report.exit_code && !is_beyond_exit_status(report.outcome)) {
+                report.outcome = child_.cut_short() == Outcome::ok ? Outcome::crashed : child_.cut_short();
+            }
+            report.wall_s = report.wall_s.value_or(wall_s);
+            return report;
+        };
+        for (const Program::Further& device : program.further) {
+            hub_.report(device.admission.run, program.name, completed(device.report));
         }
-        report.wall_s = report.wall_s.value_or(wall_s);
-        hub_.report(program.run, program.name, report, program.key);
+        hub_.report(program.run, program.name, completed(program.report), program.key);
     }
 
     void record_child(const Ending& ending) {
         for (const Program& program : programs_) {
             if (is_run_child(program) && !program.name.empty()) {
                 const RunReport report = complete(program.report, ending, child_.cut_short());
-                hub_.report(program.run, program.name, report, program.key);
-                if (program.is_admitted && ::isatty(STDERR_FILENO) != 0) {
+                const bool summarises = program.is_admitted && ::isatty(STDERR_FILENO) != 0;
+                if (summarises) {
                     say(summarise(program.admission.device, report));
                 }
+                for (const Program::Further& device : program.further) {
+                    const RunReport own = complete(device.report, ending, child_.cut_short());
+                    hub_.report(device.admission.run, program.name, own);
+                    if (summarises) {
+                        say(summarise(device.admission.device, own));
+                    }
+                }
+                hub_.report(program.run, program.name, report, program.key);
             }
         }
         if (!any_program_) {
@@ -302,6 +295,15 @@ private:
 };
 
 } // namespace
+
+int parse_gpus(const std::string& text) {
+    const int count = text.size() == 1 ? text[0] - '0' : 0;
+    if (count < 1 || count > most_devices) {
+        throw WrongUsage("--gpus takes a number of devices from 1 to " + std::to_string(most_devices) +
+                         ", not '" + text + "'.");
+    }
+    return count;
+}
 
 int launch(HubLink& hub, const Interruptions& interruptions, const Launch& what) {
     // Without it, programs would quietly load NVIDIA's library and find no GPU.

@@ -25,6 +25,7 @@ Options:
                               or with --device gpu, compute-sanitizer
   --device auto|gpu|cpu       Where to run; auto, the default, prefers a GPU
   --exclusive                 Wait to have the device alone, for true timings
+  --gpus N                    Give the program N devices; the default is 1
   --on-server                 Send this folder to the server, build and run there, bring back new files
   --time-limit SECONDS        End the program after this long, with status 124
   --trace FILE                Save the run's timeline, for Perfetto or chrome://tracing
@@ -87,6 +88,8 @@ Request parse(Words words) {
             request.launch.time_limit_s = parse_time_limit(*limit);
         } else if (words.take_flag("--exclusive")) {
             request.launch.exclusive = true;
+        } else if (const auto count = words.take_option("--gpus")) {
+            request.launch.gpus = parse_gpus(*count);
         } else if (words.take_flag("--check")) {
             request.checked = true;
         } else if (const auto file = words.take_option("--trace")) {
@@ -111,6 +114,9 @@ Request parse(Words words) {
     }
 
     check_files(request);
+    if (request.checked && request.launch.gpus > 1) {
+        throw WrongUsage("--check watches one device. Leave out --gpus.");
+    }
     return request;
 }
 
@@ -180,6 +186,10 @@ bool is_python(const Path& file) {
 }
 
 ServerRun describe_for_server(HubLink& hub, const Request& request) {
+    if (request.launch.gpus > 1) {
+        throw WrongUsage(
+            "This run would be on the server, where a program gets one device. Leave out --gpus.");
+    }
     if (request.launch.trace_file) {
         throw WrongUsage(
             "--trace shows the calls that this PC forwards, and this run would be on the server. "

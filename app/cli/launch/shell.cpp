@@ -22,6 +22,7 @@ Options:
   -c COMMAND                  Run this one command, and exit with its status
   --device auto|gpu|cpu       Where programs run; auto, the default, prefers a GPU
   --exclusive                 Give each program its device alone, for true timings
+  --gpus N                    Give each program N devices; the default is 1
 
 nvidia-smi, ncu, nsys, compute-sanitizer, and Python scripts that use CuPy or Numba run on the server.)";
 
@@ -119,6 +120,8 @@ int shell(const std::vector<std::string>& arguments) {
             what.device = *device;
         } else if (words.take_flag("--exclusive")) {
             what.exclusive = true;
+        } else if (const auto count = words.take_option("--gpus")) {
+            what.gpus = parse_gpus(*count);
         } else if (auto command = script ? std::nullopt : words.take_option("-c")) {
             script = std::move(command);
         } else {

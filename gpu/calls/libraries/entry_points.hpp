@@ -8,6 +8,10 @@
 
 extern "C" {
 
+/// As cudaGetDevice and cudaSetDevice, but they check nothing and are not counted as calls.
+int __cudaWarproomDevice();
+void __cudaWarproomChoose(int device);
+
 /// Batched, and in every way like a kernel's launch.
 cudaError_t __cudaWarproomWork(const char* function, cudaStream_t stream, warproom::ByteView arguments);
 /// Batched; gives the device no work.

@@ -28,6 +28,7 @@ foreach(library IN LISTS WARPROOM_CUDA_LIBRARIES)
   set_target_properties(${library} PROPERTIES
     SOVERSION ${version}
     CXX_VISIBILITY_PRESET default
+    WARPROOM_PACKAGE client
     LIBRARY_OUTPUT_DIRECTORY ${WARPROOM_LIB_DIR})
 endforeach()
 

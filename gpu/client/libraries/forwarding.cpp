@@ -192,6 +192,7 @@ int create(const Routine& routine, std::vector<Word> words) {
     }
     lock.lock();
     shared().handles[handle] = std::make_shared<Handle>();
+    shared().handles[handle]->device = __cudaWarproomDevice();
     std::memcpy(place, &handle, routine.library->handle_bytes);
     return 0;
 }
@@ -222,6 +223,14 @@ KeptLastError::~KeptLastError() {
     if (was_clear_) {
         cudaGetLastError();
     }
+}
+
+OnItsDevice::OnItsDevice(const Handle& handle) : before_(__cudaWarproomDevice()) {
+    __cudaWarproomChoose(handle.device);
+}
+
+OnItsDevice::~OnItsDevice() {
+    __cudaWarproomChoose(before_);
 }
 
 std::shared_ptr<Handle> find_handle(Word handle) {

@@ -14,6 +14,7 @@ namespace warproom::gpu::libraries {
 
 /// A cuBLAS handle, a generator or a plan.
 struct Handle {
+    int device = 0;
     std::recursive_mutex mutex; ///< guards the rest
     cudaStream_t stream = nullptr;
     Modes modes;
@@ -28,6 +29,18 @@ std::shared_ptr<Handle> find_handle(Word handle);
 /// Forgets the handle, and frees its memory.
 void end_handle(Word handle);
 
+/// While this lives, the thread's current device is the handle's.
+class OnItsDevice {
+public:
+    explicit OnItsDevice(const Handle& handle);
+    OnItsDevice(const OnItsDevice&) = delete;
+    OnItsDevice& operator=(const OnItsDevice&) = delete;
+    ~OnItsDevice();
+
+private:
+    int before_;
+};
+
 /// Runs `body(Handle&)` alone on that handle, and gives its status.
 template <class Body>
 int with_handle(const Library& library, Word handle, const Body& body) {
@@ -36,6 +49,7 @@ int with_handle(const Library& library, Word handle, const Body& body) {
         return library.bad_handle;
     }
     const std::lock_guard lock(found->mutex);
+    const OnItsDevice scope(*found);
     return body(*found);
 }
 

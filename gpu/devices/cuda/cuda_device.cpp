@@ -208,12 +208,14 @@ public:
     }
 
     Status get_limit(std::uint64_t& value, std::uint32_t limit) override {
-        return limit <= CU_LIMIT_MALLOC_HEAP_SIZE
-                   ? status_of(driver_.cuCtxGetLimit(&value, static_cast<CUlimit>(limit)))
-                   : cudaErrorUnsupportedLimit;
+        return limit < CU_LIMIT_MAX ? status_of(driver_.cuCtxGetLimit(&value, static_cast<CUlimit>(limit)))
+                                    : cudaErrorUnsupportedLimit;
     }
 
     Status set_limit(std::uint32_t limit, std::uint64_t value) override {
+        if (limit > CU_LIMIT_MALLOC_HEAP_SIZE) {
+            return cudaErrorUnsupportedLimit;
+        }
         std::uint64_t before = 0;
         if (const Status status = get_limit(before, limit)) {
             return status;

@@ -11,11 +11,14 @@ namespace {
 #define WARPROOM_QUOTE(name) #name
 #define WARPROOM_SYMBOL(name) WARPROOM_QUOTE(name)
 
-constexpr int least_driver_version = CUDA_VERSION / 1000 * 1000;
+// A driver serves every toolkit of its major version, but cuFuncGetParamInfo came only with 12.4.
+constexpr int least_driver_version = CUDA_VERSION >= 13000 ? CUDA_VERSION / 1000 * 1000 : 12040;
+constexpr const char* least_driver = CUDA_VERSION >= 13000 ? "580" : "550";
 
 Failure driver_too_old() {
     return {Cause::no_device, "NVIDIA's driver here is too old for CUDA " +
-                                  std::to_string(CUDA_VERSION / 1000) + ". Install driver 580 or later."};
+                                  std::to_string(CUDA_VERSION / 1000) + ". Install driver " + least_driver +
+                                  " or later."};
 }
 
 template <class Function>

@@ -242,6 +242,7 @@ private slots:
         write_file(work() / "decoy.c", "");
         // The decoy stands for NVIDIA's library: a program that loads it cannot even start.
         const char* build = "mkdir decoy && cc -shared decoy.c -o decoy/libcudart.so.13 && "
+                            "cp decoy/libcudart.so.13 decoy/libcudart.so.12 && "
                             "unset WARPROOM_SHELL; NVCC_APPEND_FLAGS='-cudart shared' nvcc count.cu -o count "
                             "-Xlinker --disable-new-dtags -Xlinker -rpath=decoy";
         EXPECT_EXIT(warproom({"shell", "-c", build}), 0, "");

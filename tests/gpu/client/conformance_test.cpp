@@ -2,6 +2,7 @@
 
 #include "tests/support/test_lab.hpp"
 
+#include <QRegularExpression>
 #include <QTest>
 
 using namespace warproom;
@@ -27,7 +28,13 @@ private slots:
         QTest::addColumn<QString>("scenario");
         QTest::addColumn<QString>("expected");
         QTest::addColumn<QByteArray>("lanes");
-        const auto text = QString::fromStdString("\n" + read_file(PROGRAMS "/expected.txt").value());
+        auto text = QString::fromStdString("\n" + read_file(PROGRAMS "/expected.txt").value());
+        if constexpr (CUDA_MAJOR == 12) {
+            // It was recorded with CUDA 13, which has another error for an impossible grid or block.
+            text.replace(QRegularExpression(
+                             R"(\n((nothing<<<(?!1, 1, 48)|cudaLaunchKernelEx).*cudaError)InvalidValue)"),
+                         "\n\\1InvalidConfiguration");
+        }
         for (const QString& section : text.chopped(1).split("\n== ", Qt::SkipEmptyParts)) {
             const QStringList title = section.section('\n', 0, 0).split(' ');
             const QString expected = section.section('\n', 1) + '\n';

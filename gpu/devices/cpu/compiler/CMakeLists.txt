@@ -8,7 +8,7 @@ if(NOT LLVM_FOUND OR NOT WARPROOM_CLANG)
   message(FATAL_ERROR "The CPU device's compiler needs LLVM 19: sudo apt install clang-19 llvm-19-dev")
 endif()
 
-warproom_program(warproom-cpu-compiler
+warproom_program(warproom-cpu-compiler PACKAGE client
   SOURCES build.cpp checks.cpp host_half.cpp inline_ptx.cpp kernel_table.cpp lowering.cpp main.cpp options.cpp
           ptx_parser.cpp registration.cpp retarget.cpp toolchain.cpp workshop.cpp
   PRIVATE warproom_cpu_device warproom_home warproom_process LLVM Threads::Threads)
@@ -16,6 +16,7 @@ target_include_directories(warproom-cpu-compiler SYSTEM PRIVATE ${LLVM_INCLUDE_D
 cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH toolkit)
 set_source_files_properties(toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
   "WARPROOM_BUILT_WITH_CLANG=\"${WARPROOM_CLANG}\";WARPROOM_BUILT_WITH_TOOLKIT=\"${toolkit}\"")
+set_property(SOURCE toolchain.cpp APPEND PROPERTY COMPILE_DEFINITIONS WARPROOM_CUDA_MAJOR="${WARPROOM_CUDA_MAJOR}")
 
 set(support ${WARPROOM_LIB_DIR}/cpu)
 foreach(header prelude.cuh textures.cuh fallback/curand_mtgp32_kernel.h fallback/texture_fetch_functions.h)

@@ -271,7 +271,7 @@ private:
         }
         // Warproom's cuBLAS needs Warproom's runtime, which the program meets only when it runs.
         return clang(flags + host_flags() + objects + options_.linker_flags +
-                     Words{"-L", toolchain_.cuda_libraries, toolchain_.cuda_libraries / "libcudart.so.13",
+                     Words{"-L", toolchain_.cuda_libraries, toolchain_.cuda_runtime,
                            "-Wl,--allow-shlib-undefined,--enable-new-dtags", "-pthread"});
     }
 

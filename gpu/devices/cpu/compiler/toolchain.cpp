@@ -11,11 +11,12 @@
 namespace warproom::gpu::cpu {
 namespace {
 
-constexpr const char* install_toolkit =
-    "Install CUDA Toolkit 13 (NVIDIA's package cuda-toolkit-13-0, or `conda install -c conda-forge cuda-nvcc "
-    "cuda-cudart-dev cuda-version=13.0`), then put its nvcc on PATH or set CUDA_HOME to its folder. No GPU "
-    "or "
-    "driver is needed.";
+constexpr const char* install_toolkit = "Install CUDA Toolkit " WARPROOM_CUDA_MAJOR
+                                        " (NVIDIA's package, or `conda install -c conda-forge cuda-nvcc "
+                                        "cuda-cudart-dev cuda-version=" WARPROOM_CUDA_MAJOR
+                                        "`), then put its nvcc on PATH or set CUDA_HOME to its folder. "
+                                        "No GPU or driver is needed.";
+constexpr const char* runtime_name = "libcudart.so." WARPROOM_CUDA_MAJOR;
 
 bool is_there(const Path& path) {
     std::error_code error;
@@ -55,9 +56,10 @@ bool use_toolkit(const Path& root, Toolchain& toolchain) {
          {targets / (std::string(system.machine) + "-linux"), targets / "sbsa-linux", root}) {
         for (const Path& libraries : {base / "lib64", base / "lib"}) {
             if (is_there(base / "include/crt/host_defines.h") && is_there(base / "include/cuda_runtime.h") &&
-                is_there(libraries / "libcudart.so.13")) {
+                is_there(libraries / runtime_name)) {
                 toolchain.cuda_headers = absolute(base / "include").lexically_normal();
                 toolchain.cuda_libraries = libraries;
+                toolchain.cuda_runtime = libraries / runtime_name;
                 return true;
             }
         }
@@ -72,7 +74,8 @@ void find_toolkit(Toolchain& toolchain) {
                 return;
             }
             throw Failure(Cause::not_found, variable + (" names " + root->string()) +
-                                                ", which holds no CUDA Toolkit 13. " + install_toolkit);
+                                                ", which holds no CUDA Toolkit " WARPROOM_CUDA_MAJOR ". " +
+                                                install_toolkit);
         }
     }
     const auto nvcc = find_program("nvcc");

@@ -9,6 +9,7 @@ struct Toolchain {
     Path clang;
     Path cuda_headers;
     Path cuda_libraries;
+    Path cuda_runtime;
     Path own_headers;
     Path own_libraries; ///< the stand-ins for cuBLAS and the like
     Path kernel_library;

@@ -74,7 +74,7 @@ void device() {
     std::printf("%d %d %d %d %d %zu\n", count > 0, current, warp, properties.maxThreadsPerBlock,
                 properties.maxGridSize[1], properties.sharedMemPerBlock);
     std::printf("%d %d %d %d\n", free > 0 && free <= total, total == properties.totalGlobalMem,
-                runtime == CUDART_VERSION, driver >= 13000);
+                runtime == CUDART_VERSION, driver >= CUDART_VERSION / 1000 * 1000);
     std::printf("%s; %d\n", cudaGetErrorString(cudaSuccess), cudaCreateChannelDesc<float2>().y);
 }
 

@@ -1,0 +1,11 @@
+if(NOT WARPROOM_WITH_CUDA)
+  return()
+endif()
+
+warproom_test(several_devices PRIVATE warproom_test_support TIMEOUT 600)
+target_compile_definitions(several_devices_test PRIVATE FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+add_dependencies(several_devices_test warproom warproom-cpu-compiler cudart)
+if(TARGET cublas)
+  target_compile_definitions(several_devices_test PRIVATE WITH_CUBLAS)
+  add_dependencies(several_devices_test cublas)
+endif()
