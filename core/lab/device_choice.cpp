@@ -120,18 +120,35 @@ void mark_borrowed(Grant& grant, const Requester& requester, std::span<const Ass
 
 void keep_kind(Grant& grant, DeviceKind kind) {
     std::erase_if(grant.devices,
-                  [kind](const OfferedDevice& offered) { return offered.device.description.kind != kind; });
+                  [kind](const OfferedDevice& offered) { return !offered.device.description.runs(kind); });
 }
 
-void apply_preference(Grant& grant, DevicePreference preference) {
+bool is_gpu(const OfferedDevice& offered) {
+    return offered.device.description.is_gpu();
+}
+
+void keep_api(Grant& grant, bool opencl) {
     if (grant.devices.empty()) {
         throw grant.refusal(", which holds no device. Ask your admin to add one to it.");
     }
+    std::erase_if(grant.devices, [opencl](const OfferedDevice& offered) {
+        const DeviceDescription& device = offered.device.description;
+        return opencl ? !device.opencl : device.kind == DeviceKind::opencl;
+    });
+    if (grant.devices.empty()) {
+        throw grant.refusal(opencl ? ", where no device runs OpenCL. Ask your admin to install an OpenCL "
+                                     "platform on the server (for a CPU, PoCL) and restart its node."
+                                   : ", where only OpenCL programs run. For CUDA, ask your instructor for "
+                                     "another assignment.");
+    }
+}
+
+void apply_preference(Grant& grant, DevicePreference preference) {
     if (preference == DevicePreference::automatic) {
         return;
     }
     const bool gpu = preference == DevicePreference::gpu;
-    keep_kind(grant, gpu ? DeviceKind::cuda : DeviceKind::cpu);
+    std::erase_if(grant.devices, [gpu](const OfferedDevice& offered) { return is_gpu(offered) != gpu; });
     if (grant.devices.empty()) {
         throw grant.refusal(
             std::string(grant.is_one_device ? ", which is not a " : ", which holds no ") +
@@ -194,6 +211,7 @@ std::vector<DeviceId> devices_of(const Assignment& assignment, std::span<const P
 Offer make_offer(const Requester& requester, std::span<const Assignment> reservations,
                  std::span<const Pool> pools, std::span<const Device> devices) {
     Grant grant = find_grant(requester, pools, devices);
+    keep_api(grant, requester.opencl);
     apply_preference(grant, requester.preference);
     mark_borrowed(grant, requester, reservations, pools);
     if (std::ranges::none_of(grant.devices, takes_runs, &OfferedDevice::device)) {
@@ -203,12 +221,16 @@ Offer make_offer(const Requester& requester, std::span<const Assignment> reserva
         return takes_runs(offered.device) && offered.device.description.kind == DeviceKind::cuda;
     });
 
-    Offer offer{.kind = has_gpu ? DeviceKind::cuda : DeviceKind::cpu};
+    Offer offer{.kind = requester.opencl ? DeviceKind::opencl
+                        : has_gpu        ? DeviceKind::cuda
+                                         : DeviceKind::cpu,
+                .is_one_device = grant.is_one_device};
     keep_kind(grant, offer.kind);
+    std::ranges::stable_partition(grant.devices, is_gpu);
     std::set<int> architectures;
     std::set<std::string> models;
     for (const OfferedDevice& offered : grant.devices) {
-        if (has_gpu) {
+        if (offer.kind == DeviceKind::cuda) {
             architectures.insert(offered.device.description.architecture);
         }
         if (takes_runs(offered.device) && !(offered.borrowed && requester.exclusive)) {

@@ -26,6 +26,7 @@ struct Requester {
     std::vector<Entitlement> entitlements;
     DevicePreference preference = DevicePreference::automatic;
     bool exclusive = false;
+    bool opencl = false; ///< the program speaks OpenCL, not CUDA
 };
 
 struct OfferedDevice {
@@ -34,7 +35,8 @@ struct OfferedDevice {
     bool borrowed = false; ///< the timetable reserves it for others now
 };
 
-/// The devices that a run may use, all of one kind.
+/// The devices that a run may use, which all run what is built for `kind`. For OpenCL, they may be GPUs and
+/// CPUs together, the GPUs first.
 struct Offer {
     DeviceKind kind = DeviceKind::cuda;
     std::vector<OfferedDevice> devices; ///< those that take runs; never empty
@@ -43,6 +45,7 @@ struct Offer {
     /// Pools for which the hub can borrow more devices. With one of these, `devices` may be empty.
     std::vector<PoolId> awaited;
     std::optional<std::string> awaited_news; ///< a sentence on how the borrowing stands
+    bool is_one_device = false;              ///< an assignment names it
 };
 
 /// Online, not draining, and without a problem.

@@ -82,7 +82,8 @@ std::vector<Capacity> Admissions::capacities() const {
 }
 
 api::BuildTarget Admissions::handle(const api::GetBuildTarget& request, const Caller& caller) {
-    const Offer offer = assignments_.offer_for(caller, seat(caller, request.voucher), request.device, false);
+    const Offer offer =
+        assignments_.offer_for(caller, seat(caller, request.voucher), request.device, false, request.opencl);
     return {offer.kind, offer.architectures, offer.description,
             room_.handle(api::ListMessages{}, caller).messages};
 }
@@ -102,7 +103,8 @@ Admission Admissions::make_admission(const Slot& slot, const Applicant& applican
                                             .expires = expires,
                                             .limits = offered.rules.limits,
                                             .runs_at_once = device.runs_at_once,
-                                            .exclusive = slot.exclusive},
+                                            .exclusive = slot.exclusive,
+                                            .opencl = applicant.offer.kind == DeviceKind::opencl},
                                            server.key);
     // A node that the hub hears over loopback is on the hub's machine, wherever the caller finds that.
     const Caller& caller = applicant.caller;
@@ -144,7 +146,7 @@ void Admissions::admit_further(const Slot& first, Applicant& applicant) {
 }
 
 Offer Admissions::offer_for(const api::QueueRun& request, const Caller& caller, const NewRun& run) {
-    Offer offer = assignments_.offer_for(caller, run.machine, request.device, run.exclusive);
+    Offer offer = assignments_.offer_for(caller, run.machine, request.device, run.exclusive, request.opencl);
     if (offer.awaited.empty() && std::ssize(offer.devices) < request.gpus) {
         throw Failure(Cause::no_device, "This run asks for " + std::to_string(request.gpus) +
                                             " devices, and " + offer.description + " has " +

@@ -96,8 +96,9 @@ std::vector<Assignment> Assignments::seen_by(const Caller& caller, const std::ve
 }
 
 Offer Assignments::offer_for(const Person& person, std::optional<MachineId> machine,
-                             DevicePreference preference, bool exclusive) {
-    Requester requester{.login = person.login, .preference = preference, .exclusive = exclusive};
+                             DevicePreference preference, bool exclusive, bool opencl) {
+    Requester requester{
+        .login = person.login, .preference = preference, .exclusive = exclusive, .opencl = opencl};
     if (machine) {
         requester.machine = fleet_.find(*machine)->machine.name;
     }
@@ -109,9 +110,9 @@ Offer Assignments::offer_for(const Person& person, std::optional<MachineId> mach
 }
 
 Offer Assignments::offer_for(const Caller& caller, std::optional<MachineId> machine,
-                             DevicePreference preference, bool exclusive) {
+                             DevicePreference preference, bool exclusive, bool opencl) {
     if (!caller.is_errand) {
-        return offer_for(*caller.person, machine, preference, exclusive);
+        return offer_for(*caller.person, machine, preference, exclusive, opencl);
     }
     Offer offer = offer_for(*caller.person, caller.errand_route.machine, DevicePreference::gpu, exclusive);
     std::erase_if(offer.devices, [&](const OfferedDevice& offered) {
