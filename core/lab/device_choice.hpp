@@ -45,7 +45,8 @@ struct Offer {
     /// Pools for which the hub can borrow more devices. With one of these, `devices` may be empty.
     std::vector<PoolId> awaited;
     std::optional<std::string> awaited_news; ///< a sentence on how the borrowing stands
-    bool is_one_device = false;              ///< an assignment names it
+    int most_devices = 0;       ///< with `awaited`: how many it may come to have, borrowed ones included
+    bool is_one_device = false; ///< an assignment names it
 };
 
 /// Online, not draining, and without a problem.
