@@ -8,7 +8,7 @@
 namespace warproom::job {
 
 /// Raised by any change to the messages between client and runner.
-inline constexpr std::uint32_t protocol_version = 1;
+inline constexpr std::uint32_t protocol_version = 2;
 
 /// Of a file, of input or of output. With its heading it fits a Socket's message.
 inline constexpr std::size_t largest_part = 56 * 1024;
@@ -30,6 +30,7 @@ struct Interrupt {
 };
 using Request = std::variant<FilePart, Build, Step, Input, Interrupt>;
 
+/// In every version it is the first of News, and starts with its version.
 struct Welcome {
     std::uint32_t version = protocol_version;
     DeviceDescription device;

@@ -1,5 +1,6 @@
 #include "gpu/transport/job/job_client.hpp"
 
+#include "core/protocol/upkeep/versions.hpp"
 #include "gpu/transport/job/folder.hpp"
 #include "gpu/transport/job/link.hpp"
 
@@ -35,7 +36,7 @@ public:
                 wait({});
             }
             const auto* welcome = std::get_if<Welcome>(&*news);
-            if (welcome == nullptr || welcome->version != protocol_version) {
+            if (welcome == nullptr) {
                 throw wire::Reader::malformed();
             }
             device = welcome->device;
@@ -120,12 +121,19 @@ private:
     }
 
     std::optional<News> receive() {
-        std::optional<News> news = link_->receive();
-        if (news) {
-            heard_ = Clock::now();
-            if (const auto* refusal = std::get_if<Refusal>(&*news)) {
-                throw Failure(Cause::bad_input, refusal->reason);
-            }
+        const auto message = link_->receive_bytes();
+        if (!message) {
+            return std::nullopt;
+        }
+        heard_ = Clock::now();
+        // A welcome's version is read alone, as what follows it may differ in another.
+        if (wire::Reader start(*message); start.read<std::uint8_t>() == 0) {
+            require_same_version("job protocol", {"This machine", protocol_version},
+                                 {"the GPU server", start.read<std::uint32_t>()});
+        }
+        auto news = wire::decode<News>(*message);
+        if (const auto* refusal = std::get_if<Refusal>(&news)) {
+            throw Failure(Cause::bad_input, refusal->reason);
         }
         return news;
     }

@@ -28,6 +28,12 @@ public:
 
     /// Empty until a whole one has arrived.
     std::optional<Received> receive() {
+        const auto message = receive_bytes();
+        return message ? std::optional(wire::decode<Received>(*message)) : std::nullopt;
+    }
+
+    /// As `receive`, unread. They last until the next call.
+    std::optional<ByteView> receive_bytes() {
         if (!fill(std::as_writable_bytes(std::span(&size_, 1)), size_read_)) {
             return std::nullopt;
         }
@@ -39,7 +45,7 @@ public:
             return std::nullopt;
         }
         size_read_ = content_read_ = 0;
-        return wire::decode<Received>(content_);
+        return content_;
     }
 
 private:
