@@ -2,6 +2,7 @@
 
 #include "app/terminal/output.hpp"
 #include "core/lab/naming.hpp"
+#include "core/protocol/upkeep/routes.hpp"
 
 #include <algorithm>
 #include <thread>
@@ -46,6 +47,16 @@ Lab::Lab()
     : access_(LabAccess::open(Home::current(), [] { cli::say("starting the embedded lab"); })),
       client_(access_.client()) {
     client_.set_patience(std::chrono::seconds(30)); // it waits for its disk
+}
+
+Lab::Lab(const Options& options) : Lab() {
+    if (const auto name = options.text("--term")) {
+        const ArchivedTerm term = term_named(call(api::ListTerms{}).terms, *name);
+        releases_ = call(api::ListArchivedReleases{term.id});
+        for (Release& release : releases_->releases) {
+            release.course_name = term.own_name(release.course_name);
+        }
+    }
 }
 
 void Lab::pause_after(const Failure& failure, int failures) const {

@@ -11,6 +11,8 @@ class Lab {
 public:
     /// Starts the embedded lab, if that is this user's.
     Lab();
+    /// With --term, `releases` are those of that archived term.
+    explicit Lab(const Options& options);
 
     /// With this PC's voucher, where the request takes one.
     template <class Request>

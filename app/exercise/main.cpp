@@ -64,6 +64,7 @@ Usage: warproom marks COMMAND [OPTIONS]
 Options:
   --json                     Print one JSON object
   --course NAME              Which course, if there are several
+  --term NAME                Of that archived term, not of this one
   --output FILE              Where export writes
   --into GRADEBOOK           Have export fill in a copy of this file from Moodle, Canvas or Blackboard
   --column HEADING           Which of its columns; a part of the heading is enough
@@ -89,14 +90,15 @@ Family family_of(bool is_marks) {
         return options;
     };
     if (is_marks) {
-        return {"warproom marks",
-                marks_help,
-                {{"show [ID]", show_marks, chosen({})},
-                 {"open ID LOGIN [DIR]", open_submission, chosen({"--attempt"})},
-                 {"remark ID [LOGIN]", mark_again, chosen({})},
-                 {"override ID LOGIN POINTS", override_mark, chosen({"--comment"})},
-                 {"export [ID]", export_marks, chosen({"--output", "--into", "--column", "--out-of"})},
-                 {"columns GRADEBOOK", list_columns}}};
+        return {
+            "warproom marks",
+            marks_help,
+            {{"show [ID]", show_marks, chosen({"--term"})},
+             {"open ID LOGIN [DIR]", open_submission, chosen({"--term", "--attempt"})},
+             {"remark ID [LOGIN]", mark_again, chosen({"--term"})},
+             {"override ID LOGIN POINTS", override_mark, chosen({"--term", "--comment"})},
+             {"export [ID]", export_marks, chosen({"--term", "--output", "--into", "--column", "--out-of"})},
+             {"columns GRADEBOOK", list_columns}}};
     }
     return {
         "warproom exercise",

@@ -110,7 +110,7 @@ bool show_marks(const Options& options) {
     if (!options.operand(0)) {
         return list_releases(options);
     }
-    Lab lab;
+    Lab lab(options);
     const api::Grid grid = lab.call(api::GetGrid{lab.release(options).id});
     if (options.json) {
         print(to_json(grid));
@@ -140,7 +140,7 @@ bool show_marks(const Options& options) {
 }
 
 bool open_submission(const Options& options) {
-    Lab lab;
+    Lab lab(options);
     const api::Grid grid = lab.call(api::GetGrid{lab.release(options).id});
     const MarkRow& row = row_of(grid, options.operands.at(1));
     const api::Attempts attempts = lab.call(api::ListAttempts{grid.release.id, row.person.id});
@@ -172,7 +172,7 @@ bool open_submission(const Options& options) {
 }
 
 bool mark_again(const Options& options) {
-    Lab lab;
+    Lab lab(options);
     api::Remark request{lab.release(options).id};
     if (const auto login = options.operand(1)) {
         request.person = row_of(lab.call(api::GetGrid{request.id}), *login).person.id;
@@ -190,7 +190,7 @@ bool override_mark(const Options& options) {
     if (points && !options.has("--comment")) {
         throw std::invalid_argument("An override needs --comment TEXT, which tells the student why.");
     }
-    Lab lab;
+    Lab lab(options);
     const api::Grid grid = lab.call(api::GetGrid{lab.release(options).id});
     const Person student = row_of(grid, options.operands.at(1)).person;
     const Mark mark = lab.call(
@@ -209,7 +209,7 @@ bool export_marks(const Options& options) {
         throw Failure(Cause::bad_input, *output + " is not a plain file. Give --output the name of one.");
     }
     const std::string downloaded = gradebook ? read_gradebook(*gradebook) : "";
-    Lab lab;
+    Lab lab(options);
     const std::vector<api::Grid> grids = grids_to_export(lab, options);
     FilledGradebook filled{
         csv_line({"login", "name", "email", "student_id", "course", "section", "exercise", "points",

@@ -184,7 +184,7 @@ bool release_exercise(const Options& options) {
 }
 
 bool list_releases(const Options& options) {
-    Lab lab;
+    Lab lab(options);
     api::Releases list = lab.releases();
     if (const auto course = options.text("--course")) {
         std::erase_if(list.releases,

@@ -48,8 +48,9 @@ api::SignedIn sign_in_with_code(const Home& home, const std::string& code) {
     return sign_in(home, invitation.hub, api::SignIn{invitation.secret});
 }
 
-api::SignedIn sign_in_with_password(const Home& home, const Credentials& credentials) {
-    const HubAddress hub = hub_for_password(home);
+api::SignedIn sign_in_with_password(const Home& home, const Credentials& credentials,
+                                    const std::optional<HubAddress>& named) {
+    const HubAddress hub = named ? *named : hub_for_password(home);
     const auto voucher = fetch_voucher(home.agent_socket(), hub);
     const auto& [login, password, first_code, keep] = credentials;
     return first_code

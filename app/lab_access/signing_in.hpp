@@ -18,7 +18,8 @@ HubAddress hub_for_password(const Home& home);
 
 /// These keep the new token in `home`, and revoke the one that it replaces.
 api::SignedIn sign_in_with_code(const Home& home, const std::string& code);
-api::SignedIn sign_in_with_password(const Home& home, const Credentials& credentials);
+api::SignedIn sign_in_with_password(const Home& home, const Credentials& credentials,
+                                    const std::optional<HubAddress>& named = {});
 
 /// How long to wait for a hash, since a whole class may be signing in at once.
 inline constexpr std::chrono::seconds password_patience{60};

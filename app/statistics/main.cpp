@@ -23,6 +23,7 @@ For admins:
 Filters:
   --from TIME, --to TIME   2026-10-25 or '2026-10-25 14:30', on the lab's clock; a day is taken whole
   --last SPAN              such as 90min, 24h, 7d or 15w
+  --term NAME              the time and the courses of an archived term
   --course NAME, --person LOGIN, --exercise ID, --pool NAME
   --machine NAME           a lab PC or a GPU server
 

@@ -2,6 +2,7 @@
 
 #include "app/terminal/output.hpp"
 #include "core/lab/naming.hpp"
+#include "core/protocol/upkeep/routes.hpp"
 #include "core/statistics/wall_clock.hpp"
 
 #include <algorithm>
@@ -17,8 +18,8 @@ bool is_among(const std::string& word, const Words& words) {
 }
 
 Words options_of(const std::string& command) {
-    const Words filters{"--json",   "--from",     "--to",   "--last",   "--course",
-                        "--person", "--exercise", "--pool", "--machine"};
+    const Words filters{"--json",   "--from",     "--to",   "--last",    "--course",
+                        "--person", "--exercise", "--pool", "--machine", "--term"};
     const auto and_filters = [&filters](Words options) {
         options.insert(options.end(), filters.begin(), filters.end());
         return options;
@@ -134,8 +135,16 @@ api::UseFilter filter_of(const Request& request, HubClient& hub) {
     api::Lab lab = hub.call(api::GetLab{});
     // Of a GPU server and an agent with one name, the server is meant.
     std::ranges::sort(lab.machines, {}, &Machine::kind);
-    const auto courses =
-        request.has("--course") ? hub.call(api::ListCourses{}).courses : std::vector<Course>();
+    std::optional<ArchivedTerm> term;
+    std::vector<Course> courses;
+    if (const auto name = request.value("--term")) {
+        term = term_named(hub.call(api::ListTerms{}).terms, *name);
+        for (const ArchivedCourse& course : term->courses) {
+            courses.push_back({course.id, term->own_name(course.name)});
+        }
+    } else if (request.has("--course")) {
+        courses = hub.call(api::ListCourses{}).courses;
+    }
     api::UseFilter filter{.course = id_named(request, "--course", courses, &Course::name),
                           .pool = id_named(request, "--pool", lab.pools, &Pool::name),
                           .machine = id_named(request, "--machine", lab.machines, &Machine::name),
@@ -151,6 +160,10 @@ api::UseFilter filter_of(const Request& request, HubClient& hub) {
                                         "'2026-10-25 14:30', not '" +
                                         *text + "'.");
         }
+    }
+    if (term) {
+        filter.from = filter.from.value_or(term->started);
+        filter.to = filter.to.value_or(term->ended);
     }
     if (const auto span = request.value("--last")) {
         filter.from = std::max(0.0, filter.to.value_or(lab.now) - parse_span(*span));

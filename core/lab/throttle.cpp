@@ -35,6 +35,12 @@ void Throttle::admit(const std::string& login, const std::string& source, double
     attempts = {attempts.count + 1, now};
 }
 
+void Throttle::take_back(const std::string& login, const std::string& source) {
+    if (const auto found = attempts_.find({folded(login), source}); found != attempts_.end()) {
+        found->second.count = std::max(found->second.count - 1, 0);
+    }
+}
+
 void Throttle::forgive(const std::string& login, const std::string& source) {
     attempts_.erase({folded(login), source});
 }

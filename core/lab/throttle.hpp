@@ -12,6 +12,8 @@ public:
     /// Counts an attempt as wrong until `forgive`, so that many at once gain nothing. Throws Failure
     /// (forbidden), saying how long to wait.
     void admit(const std::string& login, const std::string& source, double now);
+    /// For an attempt that could not be checked.
+    void take_back(const std::string& login, const std::string& source);
     /// At one source, after the right password.
     void forgive(const std::string& login, const std::string& source);
     /// At every source, after a reset.

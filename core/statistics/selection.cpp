@@ -31,15 +31,18 @@ Selection::Selection(const Directory& directory, const std::vector<std::string>&
 
 void Selection::choose_people(const Directory& directory, const api::UseFilter& filter) {
     since_.assign(id_limit(directory.people), for_ever);
+    until_.assign(since_.size(), for_ever);
     std::vector<Timestamp> in_course(since_.size(), filter.course ? for_ever : -for_ever);
     for (const Directory::CoursePlace& place : directory.course_places) {
         if (filter.course == CourseId{place.course} && place.person < std::ssize(in_course)) {
             in_course[place.person] = place.since;
+            until_[place.person] = place.until;
         }
     }
     for (const Directory::PersonEntry& person : directory.people) {
         if (!filter.person || filter.person == PersonId{person.id}) {
             since_[person.id] = std::max(person.since, in_course[person.id]);
+            until_[person.id] = std::min(person.until, until_[person.id]);
         }
     }
 }

@@ -14,7 +14,8 @@ struct Directory {
     struct PersonEntry {
         std::int32_t id = 0;
         std::string name;
-        Timestamp since = 0; ///< the viewer may see their runs from then on
+        Timestamp since = 0;        ///< the viewer may see their runs from then on
+        Timestamp until = for_ever; ///< and up to then
     };
     struct DeviceEntry {
         std::int32_t id = 0;
@@ -30,6 +31,7 @@ struct Directory {
         std::int32_t person = 0;
         std::optional<std::string> section;
         Timestamp since = 0;
+        Timestamp until = for_ever; ///< the end of an archived course's term
     };
 
     // Those with ids are in the order of them.
@@ -51,8 +53,8 @@ public:
 
     bool has(const RunFact& fact) const {
         return static_cast<std::size_t>(fact.person) < since_.size() && fact.started >= since_[fact.person] &&
-               (any_device_ || has_device(fact.device)) && (!pc_ || fact.machine == *pc_) &&
-               (!exercise_ || fact.exercise == *exercise_);
+               fact.started <= until_[fact.person] && (any_device_ || has_device(fact.device)) &&
+               (!pc_ || fact.machine == *pc_) && (!exercise_ || fact.exercise == *exercise_);
     }
     bool has_device(std::int32_t device) const {
         return static_cast<std::size_t>(device) < devices_.size() && devices_[device] != 0;
@@ -65,6 +67,7 @@ private:
     void choose_devices(const Directory& directory, const api::UseFilter& filter);
 
     std::vector<Timestamp> since_; ///< by person
+    std::vector<Timestamp> until_;
     std::vector<char> devices_;
     bool any_device_ = true; ///< or none at all
     std::optional<std::int32_t> pc_;

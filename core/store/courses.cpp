@@ -1,7 +1,7 @@
 // Courses, and whom they put within an instructor's reach.
 
 #include "core/store/database.hpp"
-#include "core/store/store.hpp"
+#include "core/store/upkeep/term_store.hpp"
 
 namespace warproom {
 namespace {
@@ -27,7 +27,9 @@ Course with_people(Database& database, const CourseRow& row) {
 
 std::vector<Course> Store::courses() {
     std::vector<Course> courses;
-    for (const CourseRow& row : database_->all<CourseRow>("SELECT id, name FROM courses ORDER BY name")) {
+    for (const CourseRow& row :
+         database_->all<CourseRow>("SELECT id, name FROM courses WHERE id NOT IN (SELECT course FROM "
+                                   "archived_courses) ORDER BY name")) {
         courses.push_back(with_people(*database_, row));
     }
     return courses;
@@ -59,11 +61,13 @@ Course Store::save_course(const std::string& name, const std::vector<PersonId>& 
 }
 
 void Store::remove_course(CourseId id) {
+    TermStore(*this).require_present(id);
     atomically([&] { database_->run("DELETE FROM courses WHERE id = ?", id); });
 }
 
 void Store::place_student(CourseId course, PersonId person, const std::optional<std::string>& section,
                           Timestamp now) {
+    TermStore(*this).require_present(course);
     atomically([&] {
         database_->run("INSERT INTO course_students VALUES (?, ?, ?, ?) "
                        "ON CONFLICT DO UPDATE SET section = excluded.section",
@@ -72,6 +76,7 @@ void Store::place_student(CourseId course, PersonId person, const std::optional<
 }
 
 bool Store::drop_student(CourseId course, PersonId person) {
+    TermStore(*this).require_present(course);
     int dropped = 0;
     atomically([&] {
         dropped =
@@ -94,7 +99,8 @@ bool Store::holds_account(PersonId instructor, PersonId student) {
     return database_
         ->one<int>("SELECT 1 FROM reach WHERE instructor = ?1 AND student = ?2 AND entrusted AND NOT EXISTS "
                    "(SELECT 1 FROM course_students WHERE person = ?2 AND course NOT IN "
-                   "(SELECT course FROM course_instructors WHERE person = ?1))",
+                   "(SELECT course FROM course_instructors WHERE person = ?1 "
+                   "UNION SELECT course FROM archived_courses))",
                    instructor, student)
         .has_value();
 }

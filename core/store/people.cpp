@@ -1,15 +1,18 @@
 // People, and the log of their administrative acts.
 
 #include "core/store/database.hpp"
-#include "core/store/store.hpp"
+#include "core/store/upkeep/term_store.hpp"
 
 namespace warproom {
 
 Person Store::add_person(const std::string& login, const std::string& name, Role role) {
-    if (const auto taken =
-            database_->one<std::string>("SELECT login FROM people WHERE login = ? AND NOT removed", login)) {
-        throw Failure(Cause::conflict,
-                      "There is already a person with the login '" + *taken + "'. Choose another.");
+    if (const auto taken = find_person(login)) {
+        const auto term = TermStore(*this).term_of(taken->id);
+        throw Failure(Cause::conflict, "There is already a person with the login '" + taken->login + "'" +
+                                           (term ? ", who left with the term '" + *term +
+                                                       "'. Bring them back with `warproom term recall " +
+                                                       taken->login + "`, or choose another."
+                                                 : ". Choose another."));
     }
     Person person{.login = login, .name = name, .role = role};
     atomically([&] {
@@ -22,7 +25,8 @@ Person Store::add_person(const std::string& login, const std::string& name, Role
 }
 
 std::vector<Person> Store::people() {
-    return database_->all<Person>("SELECT id, login, name, role FROM people WHERE NOT removed ORDER BY id");
+    return database_->all<Person>("SELECT id, login, name, role FROM people WHERE NOT removed "
+                                  "AND id NOT IN (SELECT person FROM archived_people) ORDER BY id");
 }
 
 Person Store::person(PersonId id) {

@@ -1,6 +1,9 @@
+#include "core/store/schema.hpp"
+
 #include "core/store/database.hpp"
 #include "core/store/migrations.hpp"
 #include "core/store/store.hpp"
+#include "core/store/upkeep/backup.hpp"
 
 #include <array>
 
@@ -280,6 +283,7 @@ ALTER TABLE runs ADD COLUMN end_reason TEXT;
 ALTER TABLE runs ADD COLUMN exercise TEXT;
 ALTER TABLE runs ADD COLUMN purpose TEXT NOT NULL DEFAULT 'own';
 )sql",
+    // These lie beside the code that uses their tables.
     coursework_migration,
     overhead_migration,
     statistics_migration,
@@ -289,7 +293,19 @@ ALTER TABLE runs ADD COLUMN purpose TEXT NOT NULL DEFAULT 'own';
     upkeep_migration,
 };
 
-/// How many migrations the file has had. Only reads it.
+/// The Warproom that wrote the file can then be put back, with its data.
+void back_up_before_migrating(const Path& file, std::size_t version) {
+    try {
+        write_backup(file, make_private_folder(file.parent_path() / "backups") /
+                               ("schema-" + std::to_string(version) + ".backup"));
+    } catch (const std::exception& failure) {
+        throw Failure(Cause::internal,
+                      file.string() + " was not upgraded, as it must be backed up first. " + failure.what());
+    }
+}
+
+} // namespace
+
 std::size_t check_version(Database& database, const Path& file) {
     const auto number = [&](const char* sql) { return database.one<std::int64_t>(sql).value_or(0); };
     if (number("PRAGMA application_id") != application_id) {
@@ -308,8 +324,6 @@ std::size_t check_version(Database& database, const Path& file) {
     return version;
 }
 
-} // namespace
-
 Store::Store(const Path& file, const std::function<bool(const Path&)>& is_remote) : file_(file) {
     if (is_remote(file)) {
         throw Failure(Cause::bad_input,
@@ -323,6 +337,9 @@ Store::Store(const Path& file, const std::function<bool(const Path&)>& is_remote
     }
     database_ = std::make_unique<Database>(file.string());
     const std::size_t version = check_version(*database_, file);
+    if (version > 0 && version < migrations.size()) {
+        back_up_before_migrating(file, version);
+    }
     database_->allow_checkpoint_on_close();
     database_->run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON");
     for (std::size_t done = version; done < migrations.size(); ++done) {

@@ -3,6 +3,7 @@
 #include "core/lab/naming.hpp"
 #include "core/protocol/first_code.hpp"
 #include "core/protocol/secret.hpp"
+#include "core/store/upkeep/term_store.hpp"
 #include "server/hub/clocks.hpp"
 #include "server/hub/log.hpp"
 
@@ -61,6 +62,10 @@ std::string Accounts::admit(const std::string& login, const std::optional<std::s
 }
 
 api::SignedIn Accounts::issue_token(const Person& person, double lifetime_s) {
+    if (const auto term = TermStore(store_).term_of(person.id)) {
+        throw Failure(Cause::forbidden, "The account '" + person.login + "' ended with the term '" + *term +
+                                            "'. It opens again when an instructor's roster lists you.");
+    }
     api::SignedIn signed_in{random_secret(), person, time_now() + lifetime_s};
     store_.add_token(signed_in.token, {.person = person.id}, time_now(), signed_in.expires);
     log_info("'" + person.login + "' has signed in.");
@@ -95,22 +100,35 @@ AfterHashing<api::SignedIn> Accounts::handle(const api::SignInWithPassword& requ
     const std::string source = admit(request.login, request.voucher, caller);
     const auto person = store_.find_person(request.login);
     const auto hash = person ? store_.password_hash(person->id) : std::nullopt;
-    const auto finish = [this, person, hash, source, keep = request.keep,
+    const bool asks_directory = person && directory_.is_for(*person);
+    const auto finish = [this, person, hash, source, asks_directory, keep = request.keep,
                          voucher = request.voucher](const PasswordResult& result) {
+        if (result.thrown) {
+            throttle_.take_back(person->login, source);
+            std::rethrow_exception(result.thrown);
+        }
         // It may have been reset while it was being checked.
-        if (!result.matches || store_.password_hash(person->id) != hash) {
+        if (!result.matches || store_.password_hash(person->id) != hash ||
+            asks_directory != directory_.is_for(store_.person(person->id))) {
             throw Failure(
                 Cause::not_signed_in,
-                "The login or the password is wrong. If you have no password yet, sign in with your "
-                "first code; if you have forgotten it, ask your instructor to reset it.");
+                std::string("The login or the password is wrong. ") +
+                    (directory_.is_in_use()
+                         ? "Use your university password, unless you have chosen one for this lab. Your "
+                           "instructor's roster must list you."
+                         : "If you have no password yet, sign in with your first code; if you have forgotten "
+                           "it, ask your instructor to reset it."));
         }
         throttle_.forgive(person->login, source);
         api::SignedIn signed_in = issue_token(store_.person(person->id), token_seconds(keep));
         seat(*person, voucher);
         return signed_in;
     };
-    return {{.source = source, .given = request.password.substr(0, longest_password + 1), .hash = hash},
-            finish};
+    const std::string given = request.password.substr(0, longest_password + 1);
+    if (asks_directory) {
+        return {{.source = source, .ask_directory = directory_.check(*person, given)}, finish};
+    }
+    return {{.source = source, .given = given, .hash = hash}, finish};
 }
 
 AfterHashing<api::SignedIn> Accounts::handle(const api::SignInWithFirstCode& request, const Caller& caller) {
@@ -142,6 +160,9 @@ AfterHashing<api::SignedIn> Accounts::handle(const api::SignInWithFirstCode& req
 }
 
 AfterHashing<api::Done> Accounts::handle(const api::ChangePassword& request, const Caller& caller) {
+    if (directory_.is_for(*caller.person)) {
+        throw Failure(Cause::forbidden, "You sign in with your university password. Change it there.");
+    }
     check_password(request.password, caller.person->login);
     const std::string source = admit(caller.person->login, request.voucher, caller);
     const auto hash = store_.password_hash(caller.person->id);

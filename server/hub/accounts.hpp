@@ -5,6 +5,7 @@
 #include "server/hub/caller.hpp"
 #include "server/hub/password_queue.hpp"
 #include "server/hub/room.hpp"
+#include "server/hub/upkeep/directory.hpp"
 
 namespace warproom {
 
@@ -48,6 +49,7 @@ private:
     Room& room_;
     HubAddress address_;
     Throttle throttle_;
+    DirectoryPasswords directory_{store_};
     PasswordQueue passwords_;
 };
 

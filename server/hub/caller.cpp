@@ -1,5 +1,6 @@
 #include "server/hub/caller.hpp"
 
+#include "core/store/upkeep/term_store.hpp"
 #include "server/hub/clocks.hpp"
 
 #include <algorithm>
@@ -34,6 +35,7 @@ Course course_in_reach(Store& store, const Caller& caller, CourseId id) {
         throw Failure(Cause::not_found,
                       "You teach no course with the id " + std::to_string(number(id)) + ".");
     }
+    TermStore(store).require_present(id);
     return course;
 }
 

@@ -2,12 +2,14 @@
 
 #include "core/lab/coursework/terms.hpp"
 #include "core/protocol/coursework/routes.hpp"
+#include "core/protocol/upkeep/versions.hpp"
 #include "server/hub/clocks.hpp"
 #include "server/hub/log.hpp"
 
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <charconv>
 
 namespace warproom {
 namespace {
@@ -71,6 +73,18 @@ std::size_t Door::largest_body(std::string_view method, std::string_view target)
                               : is(api::Submit::route) || is(api::SaveWork::route) ? most_work_bytes
                                                                                    : 0;
     return usual_body + files / 2 * 3; // base64 adds a third
+}
+
+std::optional<Answer> Door::check_version(std::string_view named) {
+    std::uint32_t version = named.empty() ? hub_protocol_version : 0;
+    std::from_chars(named.data(), named.data() + named.size(), version);
+    try {
+        require_same_version("hub protocol", {"This machine", version},
+                             {"the hub (Warproom " WARPROOM_VERSION ")", hub_protocol_version});
+        return std::nullopt;
+    } catch (const Failure& mismatch) {
+        return refusal(mismatch);
+    }
 }
 
 Door::Entry Door::admit_connection(const std::string& address) {

@@ -26,6 +26,9 @@ public:
     /// More than `usual_body` for the routes that take files.
     static std::size_t largest_body(std::string_view method, std::string_view target);
 
+    /// The refusal for a caller that names another version of the protocol. One that names none is served.
+    static std::optional<Answer> check_version(std::string_view named);
+
     Entry admit_connection(const std::string& address);
     /// For as long as the body is on its way.
     Entry admit_body(const std::string& address, std::size_t bytes);

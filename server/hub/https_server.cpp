@@ -1,7 +1,9 @@
 #include "server/hub/https_server.hpp"
 
+#include "core/protocol/upkeep/versions.hpp"
 #include "server/hub/door.hpp"
 #include "server/hub/log.hpp"
+#include "server/hub/upkeep/chain.hpp"
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
@@ -53,13 +55,20 @@ std::string bearer_token(std::string_view header) {
     return fits ? std::string(header.substr(scheme.size())) : "";
 }
 
+/// Text ends with a new line, for those who read it in a terminal.
+std::string ending_of(const Answer& answer) {
+    return answer.content_type == binary_content ? "" : "\n";
+}
+
 std::string response_head(const Answer& answer, bool keep_alive) {
     const std::string_view reason = http::obsolete_reason(http::int_to_status(answer.status));
     return "HTTP/1.1 " + std::to_string(answer.status) + " " + std::string(reason) +
-           (answer.events_for ? "\r\nContent-Type: text/event-stream"
-                              : "\r\nContent-Type: " + std::string(answer.content_type) +
-                                    "\r\nContent-Length: " + std::to_string(answer.body.size() + 1)) +
-           (answer.status == 401 ? "\r\nWWW-Authenticate: Bearer" : "") + "\r\nCache-Control: no-store" +
+           (answer.events_for
+                ? "\r\nContent-Type: text/event-stream"
+                : "\r\nContent-Type: " + std::string(answer.content_type) + "\r\nContent-Length: " +
+                      std::to_string(answer.body.size() + ending_of(answer).size())) +
+           (answer.status == 401 ? "\r\nWWW-Authenticate: Bearer" : "") + "\r\nCache-Control: no-store\r\n" +
+           hub_protocol_header + ": " + std::to_string(hub_protocol_version) +
            (keep_alive ? "" : "\r\nConnection: close") + "\r\n\r\n";
 }
 
@@ -92,6 +101,7 @@ struct HttpsServer::Listener {
     std::set<Connection*> streams;
     Door door;
     asio::ssl::context tls{asio::ssl::context::tlsv13_server};
+    std::optional<ChainChooser> chooser;
 
     asio::io_context io{1};
     asio::signal_set signals{io, SIGINT, SIGTERM};
@@ -187,6 +197,10 @@ private:
             send(*entry_.refusal, false);
             return;
         }
+        if (const auto refused = Door::check_version(parser_->get()[hub_protocol_header])) {
+            send(*refused, false);
+            return;
+        }
         if (parser_->is_done()) {
             respond();
             return;
@@ -260,7 +274,7 @@ private:
     }
 
     void send(const Answer& answer, bool keep_alive) {
-        write(response_head(answer, keep_alive) + answer.body + "\n",
+        write(response_head(answer, keep_alive) + answer.body + ending_of(answer),
               keep_alive ? &Connection::await_request : &Connection::hang_up);
     }
 
@@ -368,6 +382,7 @@ HttpsServer::HttpsServer(const std::string& address, int port, const Certificate
     : listener_(std::make_unique<Listener>(limits)) {
     listener_->tls.use_certificate_chain(asio::buffer(certificate.certificate_pem));
     listener_->tls.use_private_key(asio::buffer(certificate.key_pem), asio::ssl::context::pem);
+    listener_->chooser.emplace(listener_->tls.native_handle(), certificate);
     // No client resumes a session, and a silent connection is how HubClient knows that it is still open.
     SSL_CTX_set_num_tickets(listener_->tls.native_handle(), 0);
 

@@ -15,6 +15,8 @@ struct Call {
     std::string local_address; ///< which of this machine's addresses it came to
 };
 
+inline constexpr std::string_view binary_content = "application/octet-stream";
+
 struct Answer {
     int status = 200;
     std::string body;

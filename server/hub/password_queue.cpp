@@ -11,6 +11,7 @@ namespace {
 
 // Enough for a whole class behind one address.
 constexpr std::size_t most_waiting = 200;
+constexpr std::size_t directory_threads = 4;
 
 std::optional<std::string> hash_of(const std::string& password) {
     char hash[crypto_pwhash_STRBYTES];
@@ -21,9 +22,15 @@ std::optional<std::string> hash_of(const std::string& password) {
     return hash;
 }
 
-PasswordResult carry_out(const PasswordWork& work) {
+PasswordResult carry_out(const PasswordWork& work, const std::stop_token& stop) {
     PasswordResult result;
-    if (work.given && work.hash) {
+    if (work.ask_directory) {
+        try {
+            result.matches = work.ask_directory(stop);
+        } catch (...) {
+            result.thrown = std::current_exception();
+        }
+    } else if (work.given && work.hash) {
         result.matches =
             crypto_pwhash_str_verify(work.hash->c_str(), work.given->data(), work.given->size()) == 0;
     } else if (work.given) {
@@ -41,39 +48,48 @@ PasswordQueue::PasswordQueue(Post post) : post_(std::move(post)) {
     if (sodium_init() < 0) {
         throw Failure(Cause::internal, "libsodium could not start. Check that /dev/urandom can be read.");
     }
-    thread_ = std::jthread([this](const std::stop_token& stop) { serve(stop); });
+    threads_.emplace_back([this](const std::stop_token& stop) { serve(for_hashing_, stop); });
 }
 
-std::list<PasswordQueue::Line>::iterator PasswordQueue::line_of(const std::string& source) {
-    return std::ranges::find_if(lines_, [&](const Line& line) { return line.front().work.source == source; });
+PasswordQueue::Lines::iterator PasswordQueue::line_of(Lines& lines, const std::string& source) {
+    return std::ranges::find_if(lines, [&](const Line& line) { return line.front().work.source == source; });
 }
 
 void PasswordQueue::require_room(const std::string& source) {
     const std::scoped_lock lock(mutex_);
-    if (const auto line = line_of(source); line != lines_.end() && line->size() >= most_waiting) {
-        throw Failure(Cause::forbidden, "Too many sign-ins from here are waiting. Try again in a minute.");
+    for (Lines* lines : {&for_hashing_, &for_directory_}) {
+        if (const auto line = line_of(*lines, source); line != lines->end() && line->size() >= most_waiting) {
+            throw Failure(Cause::forbidden,
+                          "Too many sign-ins from here are waiting. Try again in a minute.");
+        }
     }
 }
 
 void PasswordQueue::push(PasswordWork work, OnResult on_result) {
+    while (work.ask_directory && threads_.size() <= directory_threads) {
+        threads_.emplace_back([this](const std::stop_token& stop) { serve(for_directory_, stop); });
+    }
     const std::scoped_lock lock(mutex_);
-    const auto line = line_of(work.source);
-    (line != lines_.end() ? *line : lines_.emplace_back()).push_back({std::move(work), std::move(on_result)});
-    wake_.notify_one();
+    Lines& lines = work.ask_directory ? for_directory_ : for_hashing_;
+    const auto line = line_of(lines, work.source);
+    (line != lines.end() ? *line : lines.emplace_back()).push_back({std::move(work), std::move(on_result)});
+    wake_.notify_all();
 }
 
-void PasswordQueue::serve(const std::stop_token& stop) {
+void PasswordQueue::serve(Lines& lines, const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
-    while (wake_.wait(lock, stop, [this] { return !lines_.empty(); }) && !stop.stop_requested()) {
-        Job job = std::move(lines_.front().front());
-        lines_.front().pop_front();
-        if (lines_.front().empty()) {
-            lines_.pop_front();
+    while (wake_.wait(lock, stop, [&] { return !lines.empty(); }) && !stop.stop_requested()) {
+        Job job = std::move(lines.front().front());
+        lines.front().pop_front();
+        if (lines.front().empty()) {
+            lines.pop_front();
         } else {
-            lines_.splice(lines_.end(), lines_, lines_.begin());
+            lines.splice(lines.end(), lines, lines.begin());
         }
         lock.unlock();
-        post_([on_result = std::move(job.on_result), result = carry_out(job.work)] { on_result(result); });
+        post_([on_result = std::move(job.on_result), result = carry_out(job.work, stop)] {
+            on_result(result);
+        });
         lock.lock();
     }
 }

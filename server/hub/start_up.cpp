@@ -3,6 +3,7 @@
 #include "core/home/settings.hpp"
 #include "core/lab/naming.hpp"
 #include "core/protocol/secret.hpp"
+#include "core/store/upkeep/backup.hpp"
 #include "server/hub/addresses.hpp"
 #include "server/hub/clocks.hpp"
 #include "server/hub/log.hpp"
@@ -14,7 +15,7 @@ namespace {
 constexpr const char* loopback = "127.0.0.1";
 
 LockFile lock_home(const Path& folder) {
-    auto lock = LockFile::try_acquire(folder / "hub.lock");
+    auto lock = LockFile::try_acquire(folder / hub_lock_file);
     if (!lock) {
         throw Failure(Cause::conflict,
                       "A hub is already running on " + folder.string() +
@@ -125,7 +126,7 @@ void run_hub(const HubOptions& options, const std::function<void(const std::stri
     const Home home = Home::current();
     const Path folder = home.service_folder("hub");
     const LockFile lock = lock_home(folder);
-    Store store(folder / "hub.sqlite");
+    Store store(folder / database_file);
     const Certificate certificate = load_certificate(folder);
     HttpsServer server(listen, options.port.value_or(options.embedded ? 0 : api::default_port), certificate,
                        options.connections);

@@ -16,13 +16,15 @@ std::optional<T> parsed(const std::optional<std::string>& json) {
     return json ? std::optional(from_json<T>(*json)) : std::nullopt;
 }
 
-std::vector<Release> read_releases(Database& database, std::optional<ReleaseId> only) {
+std::vector<Release> read_releases(Database& database, std::optional<ReleaseId> only,
+                                   bool with_archived = true) {
     std::vector<Release> releases;
     database.each(
         "SELECT id, course, course_name, exercise, title, version, released, tests, terms, withdrawn, "
         "(SELECT count(*) FROM submissions WHERE release = releases.id AND attempt = 1), "
         "(SELECT count(*) FROM submissions WHERE release = releases.id AND answered < asked) "
-        "FROM releases WHERE ?1 IS NULL OR id = ?1 ORDER BY id",
+        "FROM releases WHERE (?1 IS NULL OR id = ?1) "
+        "AND (?2 OR id NOT IN (SELECT release FROM archived_releases)) ORDER BY id",
         [&releases](Query& row) {
             releases.push_back({.id = row.read<ReleaseId>(),
                                 .course = row.read<std::optional<CourseId>>(),
@@ -37,7 +39,7 @@ std::vector<Release> read_releases(Database& database, std::optional<ReleaseId> 
                                 .students = row.read<int>(),
                                 .unmarked = row.read<int>()});
         },
-        only);
+        only, with_archived);
     for (Release& release : releases) {
         for (const TestSummary& test : release.tests) {
             release.possible += test.points;
@@ -58,6 +60,10 @@ std::vector<Release> read_releases(Database& database, std::optional<ReleaseId> 
 
 std::vector<Release> CourseworkStore::releases() {
     return read_releases(database_, std::nullopt);
+}
+
+std::vector<Release> CourseworkStore::present_releases() {
+    return read_releases(database_, std::nullopt, false);
 }
 
 std::optional<Release> CourseworkStore::find_release(ReleaseId id) {

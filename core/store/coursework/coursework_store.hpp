@@ -31,6 +31,8 @@ public:
 
     /// Oldest first.
     std::vector<Release> releases();
+    /// Without those of archived terms.
+    std::vector<Release> present_releases();
     std::optional<Release> find_release(ReleaseId id);
     /// Adds the release, or with an id its next version. Its extensions and counts are not stored.
     ReleaseId save_version(const Release& release, const Files& files);

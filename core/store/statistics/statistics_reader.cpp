@@ -52,14 +52,15 @@ Directory StatisticsReader::directory(const Person& viewer) {
     using Entry = Directory::Entry;
     const bool is_admin = viewer.role == Role::admin;
     Database& database = *database_;
-    // A student whom a roster merely named keeps their earlier runs to themselves.
     return {
         is_admin
-            ? database.all<Directory::PersonEntry>("SELECT id, login, 0 FROM people ORDER BY id")
+            ? database.all<Directory::PersonEntry>("SELECT id, login, 0, 9e999 FROM people ORDER BY id")
             : database.all<Directory::PersonEntry>(
-                  "SELECT id, login, min(since) FROM people JOIN (SELECT ?1 AS student, 0 AS since "
-                  "UNION ALL SELECT student, iif(entrusted, 0, joined) FROM reach WHERE instructor = ?1) "
-                  "ON id = student GROUP BY id ORDER BY id",
+                  "SELECT id, login, min(since), max(until) FROM people JOIN (SELECT ?1 AS student, 0 AS "
+                  "since, "
+                  "9e999 AS until UNION ALL SELECT person, since, until FROM course_spans WHERE course IN "
+                  "(SELECT course FROM course_instructors WHERE person = ?1)) "
+                  "ON id = student WHERE id = ?1 OR role = 'student' GROUP BY id ORDER BY id",
                   viewer.id),
         database.all<Entry>("SELECT id, name FROM machines ORDER BY id"),
         database.all<Directory::DeviceEntry>("SELECT id, label, machine FROM devices ORDER BY id"),
@@ -70,11 +71,8 @@ Directory StatisticsReader::directory(const Person& viewer) {
                             viewer.id, is_admin),
         database.all<Directory::PoolPlace>("SELECT pool, device FROM pool_devices"),
         database.all<Directory::CoursePlace>(
-            "SELECT course, person, section, iif(EXISTS (SELECT 1 FROM entrusted WHERE course = "
-            "taking.course "
-            "AND person = taking.person), 0, joined) FROM course_students AS taking WHERE ?2 OR person = ?1 "
-            "OR "
-            "course IN (SELECT course FROM course_instructors WHERE person = ?1)",
+            "SELECT course, person, section, since, until FROM course_spans WHERE ?2 OR person = ?1 "
+            "OR course IN (SELECT course FROM course_instructors WHERE person = ?1)",
             viewer.id, is_admin)};
 }
 

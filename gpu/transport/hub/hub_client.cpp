@@ -1,5 +1,6 @@
 #include "gpu/transport/hub/hub_client.hpp"
 
+#include "core/protocol/upkeep/versions.hpp"
 #include "gpu/transport/hub/pinned_stream.hpp"
 
 #include <boost/beast/http/parser.hpp>
@@ -35,6 +36,14 @@ public:
 
     bool is_complete() const { return parser_.is_done(); }
     bool is_accepted() const { return parser_.is_header_done() && parser_.get().result_int() == 200; }
+    void check_version() const {
+        const std::string named(parser_.get()[hub_protocol_header]);
+        if (!named.empty()) {
+            require_same_version(
+                "hub protocol", {"This machine", hub_protocol_version},
+                {"the hub", static_cast<std::uint32_t>(std::strtoul(named.c_str(), nullptr, 10))});
+        }
+    }
     bool keeps_alive() const { return parser_.keep_alive(); }
     std::string& body() { return parser_.get().body(); }
 
@@ -43,6 +52,7 @@ public:
             const api::Error error = from_json<api::ErrorReply>(body()).error;
             return {error.cause, error.message};
         } catch (const Failure&) {
+            check_version();
             return {Cause::protocol, "The hub refused with HTTP status " +
                                          std::to_string(parser_.get().result_int()) +
                                          ". Check that it runs the same Warproom version."};
@@ -73,7 +83,8 @@ std::vector<api::Change> take_changes(std::string& stream) {
 
 class HubClient::Connection {
 public:
-    Connection(HubAddress hub, std::string token) : hub_(std::move(hub)), token_(std::move(token)) {}
+    Connection(HubAddress hub, std::string token, Trust trust = Trust::pinned_key)
+        : hub_(std::move(hub)), token_(std::move(token)), trust_(trust) {}
 
     void set_patience(Socket::Timeout limit) { patience_ = limit; }
 
@@ -98,6 +109,7 @@ public:
         if (!response->is_accepted()) {
             throw response->refusal();
         }
+        response->check_version();
         return std::move(response->body());
     }
 
@@ -145,7 +157,8 @@ private:
             throw Failure(Cause::not_signed_in,
                           "The saved token is damaged. Sign in again with `warproom login`.");
         }
-        std::string message = request.method + " " + request.target + " HTTP/1.1\r\nHost: " + authority();
+        std::string message = request.method + " " + request.target + " HTTP/1.1\r\nHost: " + authority() +
+                              "\r\n" + hub_protocol_header + ": " + std::to_string(hub_protocol_version);
         if (!token_.empty()) {
             message += "\r\nAuthorization: Bearer " + token_;
         }
@@ -158,7 +171,7 @@ private:
 
     void converse(const std::string& message, Response& response) {
         if (!stream_) {
-            stream_.emplace(hub_, connect_limit());
+            stream_.emplace(hub_, connect_limit(), trust_);
         }
         stream_->write(message, patience_);
         while (!response.is_complete()) {
@@ -180,6 +193,7 @@ private:
 
     HubAddress hub_;
     std::string token_;
+    Trust trust_;
     Socket::Timeout patience_ = 10s;
     std::optional<PinnedStream> stream_;
     Clock::time_point last_used_;
@@ -190,6 +204,10 @@ HubClient::HubClient(HubAddress hub, std::string token)
 HubClient::HubClient(HubClient&&) noexcept = default;
 HubClient& HubClient::operator=(HubClient&&) noexcept = default;
 HubClient::~HubClient() = default;
+
+std::string HubClient::ask_unpinned(const std::string& host, int port, const api::HttpRequest& request) {
+    return Connection({host, port}, "", Trust::authorities).exchange(request);
+}
 
 void HubClient::set_patience(std::chrono::milliseconds limit) {
     connection_->set_patience(limit);

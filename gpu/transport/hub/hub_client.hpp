@@ -39,6 +39,10 @@ public:
     /// The body of the answer to any request.
     std::string exchange(const api::HttpRequest& request);
 
+    /// As `exchange`, with no token, from a hub whose key is not known yet. Throws Failure
+    /// (wrong_certificate) unless one of the system's authorities vouches for that host.
+    static std::string ask_unpinned(const std::string& host, int port, const api::HttpRequest& request);
+
     /// Reports changes until asked to stop, starting with one of each kind. Throws when the stream breaks.
     /// The stream has a connection of its own, so `on_change` may use `call`.
     void watch(const std::function<void(api::Change)>& on_change, const std::stop_token& stop);

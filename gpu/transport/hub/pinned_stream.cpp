@@ -3,6 +3,7 @@
 #include "gpu/transport/key_exchange.hpp"
 
 #include "core/protocol/secret.hpp"
+#include "core/protocol/upkeep/versions.hpp"
 
 #include <openssl/err.h>
 #include <openssl/ssl.h>
@@ -14,13 +15,21 @@ namespace {
 
 constexpr int chunk_bytes = 16 * 1024;
 
-SSL* make_tls() {
-    // The pin stands in for certificate authorities, so none are loaded.
+SSL* make_tls(const std::string& host, Trust trust) {
     const std::unique_ptr<SSL_CTX, decltype(&SSL_CTX_free)> context(SSL_CTX_new(TLS_client_method()),
                                                                     SSL_CTX_free);
     SSL* tls = context ? SSL_new(context.get()) : nullptr;
     if (tls == nullptr) {
         throw Failure(Cause::internal, "OpenSSL failed. Check its installation and its openssl.cnf.");
+    }
+    if (trust == Trust::pinned_key) {
+        SSL_set_alpn_protos(tls, reinterpret_cast<const unsigned char*>(pinning_offer.data()),
+                            pinning_offer.size());
+    } else if (SSL_CTX_set_default_verify_paths(context.get()) != 1 || host.empty() ||
+               SSL_set1_host(tls, host.c_str()) != 1) {
+        SSL_free(tls);
+        throw Failure(Cause::bad_input,
+                      "OpenSSL cannot check a certificate for '" + host + "'. Use a sign-in code.");
     }
     SSL_set_min_proto_version(tls, TLS1_3_VERSION);
     prefer_quick_key_exchange(tls);
@@ -42,14 +51,24 @@ std::string fingerprint_of(const X509* certificate) {
 
 } // namespace
 
-PinnedStream::PinnedStream(const HubAddress& hub, Socket::Timeout limit)
-    : socket_(Socket::connect_tcp(hub.host, hub.port, limit)), tls_(make_tls(), SSL_free) {
+PinnedStream::PinnedStream(const HubAddress& hub, Socket::Timeout limit, Trust trust)
+    : socket_(Socket::connect_tcp(hub.host, hub.port, limit)), tls_(make_tls(hub.host, trust), SSL_free) {
     ERR_clear_error();
     for (int result = 0; (result = SSL_do_handshake(tls_.get())) != 1;) {
         receive_more(result, limit);
     }
     // The handshake's last message waits to travel with the first request.
-    check_certificate(hub);
+    trust == Trust::pinned_key ? check_certificate(hub) : check_authority(hub);
+}
+
+void PinnedStream::check_authority(const HubAddress& hub) const {
+    const long verdict = SSL_get_verify_result(tls_.get());
+    if (SSL_get0_peer_certificate(tls_.get()) == nullptr || verdict != X509_V_OK) {
+        throw Failure(Cause::wrong_certificate,
+                      "No authority that this machine trusts vouches for " + hub.host + " (" +
+                          X509_verify_cert_error_string(verdict) +
+                          "). Nothing was sent to it. Ask your instructor for a sign-in code.");
+    }
 }
 
 void PinnedStream::check_certificate(const HubAddress& hub) const {

@@ -11,12 +11,17 @@
 
 namespace warproom {
 
+enum class Trust {
+    pinned_key,
+    authorities, ///< the system's, for the host's name; only to learn the key
+};
+
 /// TLS 1.3 to the one server that holds a known key. OpenSSL works on memory and Socket moves the bytes,
 /// which keeps SIGPIPE away and puts a limit on every wait.
 class PinnedStream {
 public:
     /// Throws Failure (wrong_certificate) before a byte of ours has been sent under TLS.
-    PinnedStream(const HubAddress& hub, Socket::Timeout limit);
+    PinnedStream(const HubAddress& hub, Socket::Timeout limit, Trust trust = Trust::pinned_key);
 
     void write(std::string_view data, Socket::Timeout limit);
     /// Appends at least one byte.
@@ -29,6 +34,7 @@ public:
 
 private:
     void check_certificate(const HubAddress& hub) const;
+    void check_authority(const HubAddress& hub) const;
     void send_pending(Socket::Timeout limit);
     /// Gives OpenSSL the bytes for want of which a call returned `result`.
     void receive_more(int result, Socket::Timeout limit);

@@ -41,7 +41,7 @@ std::vector<Release> Shelf::releases() {
         release_bundled_course();
         has_bundled_course_ = true;
     }
-    return store_.releases();
+    return store_.present_releases();
 }
 
 void Shelf::release_bundled_course() {

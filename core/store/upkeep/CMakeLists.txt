@@ -1,0 +1,1 @@
+target_link_libraries(warproom_store PRIVATE OpenSSL::Crypto warproom_process)
