@@ -54,6 +54,10 @@ int Service::run(const std::string& name, const std::function<void(const Service
 Service::Service(std::string name, Descriptor stop)
     : name_(std::move(name)), home_(Home::current()), folder_(home_.service_folder(name_)),
       lock_(LockFile::try_acquire(lock_file())), stop_(std::move(stop)) {
+    // A child that a killed service had just forked holds the lock until it executes its program.
+    for (int tries = 0; !lock_ && tries < 10 && !wait_for_stop(std::chrono::milliseconds(50)); ++tries) {
+        lock_ = LockFile::try_acquire(lock_file());
+    }
     if (!lock_) {
         throw Failure(Cause::conflict, "Another " + name_ + " is already running in " + folder_.string() +
                                            ". Stop it, or give this one a WARPROOM_HOME of its own.");
