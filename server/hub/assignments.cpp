@@ -106,7 +106,7 @@ Offer Assignments::offer_for(const Person& person, std::optional<MachineId> mach
         requester.entitlements.push_back(entitlement_of(assignment));
     }
     const std::vector<Pool> pools = store_.pools();
-    return make_offer(requester, reservations(), pools, pools_.devices(pools));
+    return make_offer_with(pools_.prospects(), requester, reservations(), pools, pools_.devices(pools));
 }
 
 Offer Assignments::offer_for(const Caller& caller, std::optional<MachineId> machine,

@@ -45,17 +45,8 @@ Hub::Hub(Store& store, HubSettings settings, const HubOutlets& outlets)
       runs_(store, fleet_, run_book_), courses_(store, announce_),
       accounts_(store, fleet_, room_, settings_.address, outlets.post), people_(store, room_, announce_),
       machines_(store, fleet_, announce_, settings_.address, settings_.embedded) {
-    const HubCore core{store,
-                       fleet_,
-                       room_,
-                       run_book_,
-                       pools_,
-                       assignments_,
-                       admissions_,
-                       errands_,
-                       settings_.embedded,
-                       announce_,
-                       outlets.announce_to,
+    const HubCore core{store,       fleet_,   room_,     run_book_,          pools_,    assignments_,
+                       admissions_, errands_, machines_, settings_.embedded, announce_, outlets.announce_to,
                        outlets.post};
     for (const auto make :
          {make_coursework, make_overhead, make_placement, make_slurm, make_statistics, make_upkeep}) {

@@ -11,6 +11,7 @@ class Admissions;
 class Assignments;
 class Errands;
 class Fleet;
+class Machines;
 class Pools;
 class Room;
 class RunBook;
@@ -49,6 +50,7 @@ struct HubCore {
     Assignments& assignments;
     Admissions& admissions;
     Errands& errands;
+    Machines& machines;
     bool embedded = false;
     std::function<void(api::Change)> announce;
     std::function<void(api::Change, const std::vector<PersonId>&)> announce_to;

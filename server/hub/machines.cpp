@@ -3,6 +3,7 @@
 #include "core/lab/naming.hpp"
 #include "core/protocol/names.hpp"
 #include "core/protocol/secret.hpp"
+#include "core/store/slurm/slurm_store.hpp"
 #include "server/hub/clocks.hpp"
 
 #include <algorithm>
@@ -86,7 +87,9 @@ api::Enrolment Machines::issue_token(const EnrolledMachine& enrolled) {
 }
 
 api::Enrolment Machines::handle(const api::Enrol& request, const Caller& caller) {
-    const auto kind = store_.join_code_kind(request.secret, time_now());
+    SlurmStore slurm(store_);
+    const auto job = slurm.job_of_code(request.secret);
+    const auto kind = job ? MachineKind::server : store_.join_code_kind(request.secret, time_now());
     if (!kind) {
         throw Failure(Cause::not_signed_in,
                       "This is not a join code of this hub, or it is incomplete, expired "
@@ -102,7 +105,7 @@ api::Enrolment Machines::handle(const api::Enrol& request, const Caller& caller)
     }
     check_machine_name(request.name);
     check_hardware(request.hardware.value_or(Hardware()));
-    std::optional<EnrolledMachine> enrolled = enrolled_before(request);
+    std::optional<EnrolledMachine> enrolled = job ? std::nullopt : enrolled_before(request);
     api::Enrolment enrolment;
     audited(store_, caller, "machine.enrol", [&] {
         if (!enrolled) {
@@ -110,7 +113,7 @@ api::Enrolment Machines::handle(const api::Enrol& request, const Caller& caller)
             enrolled->hardware = request.hardware;
             store_.save_identity(*enrolled);
         }
-        store_.count_join_code_use(request.secret);
+        job ? slurm.join(*job, enrolled->machine.id) : store_.count_join_code_use(request.secret);
         enrolment = issue_token(*enrolled);
         return to_string(*kind) + " " + enrolment.name;
     });

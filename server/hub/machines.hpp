@@ -13,6 +13,9 @@ public:
         : store_(store), fleet_(fleet), announce_(std::move(announce)), address_(std::move(address)),
           embedded_(embedded) {}
 
+    /// As codes give it.
+    const HubAddress& address() const { return address_; }
+
     api::Code handle(const api::MakeJoinCode& request, const Caller& caller);
     api::JoinCodes handle(const api::ListJoinCodes& request, const Caller& caller);
     api::Done handle(const api::RevokeJoinCode& request, const Caller& caller);

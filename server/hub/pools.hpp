@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/lab/slurm/prospects.hpp"
 #include "server/hub/caller.hpp"
 #include "server/hub/fleet.hpp"
 
@@ -20,12 +21,17 @@ public:
     /// For the embedded lab: makes sure of the pool "local", adds these to it, and assigns its one person.
     void share_locally(const std::vector<DeviceId>& devices);
 
+    /// What the pools that borrow from Slurm may yet get.
+    const std::vector<Prospect>& prospects() const { return prospects_; }
+    void set_prospects(std::vector<Prospect> prospects) { prospects_ = std::move(prospects); }
+
 private:
     std::uint64_t largest_memory(const std::vector<DeviceId>& devices) const;
 
     Store& store_;
     const Fleet& fleet_;
     Announce announce_;
+    std::vector<Prospect> prospects_;
 };
 
 /// For the audit log. Empty if there is no such record.
