@@ -59,8 +59,24 @@ test_with_cuda_12() (
         ctest --preset cuda-12 --no-tests=error --parallel "$jobs"
 )
 
+# The test starts daemons of its own, and needs root. Masked, the system's start neither now nor at boot.
+install_slurm() {
+    is_debian_12 && ((EUID == 0)) || return 0
+    local daemon unit
+    for daemon in munged slurmctld slurmd; do
+        unit=${daemon/munged/munge}.service
+        if [[ ! -e /usr/sbin/$daemon && ! -e /etc/systemd/system/$unit ]]; then
+            say "Masking $unit, which the tests do not need."
+            mkdir -p /etc/systemd/system
+            ln -s /dev/null "/etc/systemd/system/$unit"
+        fi
+    done
+    install_packages munge slurm-wlm
+}
+
 cd "$root"
 install_packages "${build_packages[@]}" "${test_packages[@]}"
+[[ ${1:-} != --full ]] || install_slurm
 provide_toolkit
 build default build
 
