@@ -9,14 +9,14 @@ build_packages=(
     bubblewrap clang-19 libseccomp-dev llvm-19-dev
     libboost1.81-dev libboost-context1.81-dev libboost-json1.81-dev
     libcli11-dev liblz4-dev libsodium-dev libspdlog-dev libsqlite3-dev libssl-dev libtomlplusplus-dev libxxhash-dev
-    libldap-dev libopenblas0-pthread librandom123-dev libutf8proc-dev tzdata
+    libldap-dev libopenblas0-pthread librandom123-dev libutf8proc-dev ocl-icd-opencl-dev tzdata
     qt6-base-dev qt6-charts-dev qt6-svg-dev qt6-qpa-plugins libgl-dev libqt6opengl6-dev libqt6svg6
     fonts-dejavu-core fonts-inter
 )
 # shellcheck disable=SC2034 # for test.sh
 test_packages=(
     clang-format-19 clang-tidy-22 clang-tools-22 jq shellcheck
-    ocl-icd-opencl-dev pocl-opencl-icd
+    clblast-tests clinfo clpeak pocl-opencl-icd python3-pyopencl
     curl iproute2 libfaketime xauth xdotool xvfb
     minisat openssl slapd
 )
