@@ -25,8 +25,10 @@ void WorkerPolicy::worker_ready(WorkerId worker, std::uint64_t bytes, Time now) 
         fresh_bytes_ = bytes;
         backoff_ = {};
         retry_at_ = {};
+    } else if (ready.state == State::starting_for_guest) {
+        ready = {.state = State::fresh_for_guest, .since = now, .bytes = bytes, .is_for_guest = true};
     } else if (ready.state == State::finishing) {
-        ready = {.state = State::kept, .since = now, .person = ready.person, .bytes = bytes};
+        ready = {State::kept, now, ready.person, bytes, ready.is_for_guest};
         slots_.erase(worker);
     }
 }
@@ -49,6 +51,8 @@ void WorkerPolicy::worker_gone(WorkerId worker, const std::string& reason, Time 
     const auto gone = workers_.extract(worker);
     if (gone && gone.mapped().state == State::starting) {
         note_start_failure(reason, now);
+    } else if (gone && gone.mapped().state == State::starting_for_guest) {
+        refuse_guest(reason);
     } else if (gone && gone.mapped().state == State::fresh) {
         // Workers that die as soon as they are ready must not be replaced at full speed.
         warm_again_at_ = now + rules_.first_backoff;
@@ -62,22 +66,32 @@ std::optional<std::string> WorkerPolicy::problem() const {
 std::vector<Action> WorkerPolicy::decide(Time now) {
     next_decision_ = Time::max();
     enforce_time_limits(now);
-    start_workers(serve_waiters(now), now);
+    std::vector<Waiter> unserved = serve_waiters(now);
+    const auto guests = std::erase_if(unserved, [](const Waiter& waiter) { return waiter.claim.is_guest; });
+    start_workers_for_guests(static_cast<int>(guests), now);
+    start_workers(unserved, now);
     enforce_budget();
     return std::exchange(actions_, {});
 }
 
 void WorkerPolicy::enforce_time_limits(Time now) {
+    constexpr const char* too_slow = "The worker did not become ready in time. The device may be hung.";
     for (auto next = workers_.begin(); next != workers_.end();) {
         const auto [id, worker] = *next++;
         if ((worker.state == State::kept && has_come(worker.since + rules_.keep, now)) ||
+            (worker.state == State::fresh_for_guest &&
+             has_come(worker.since + rules_.finishing_limit, now)) ||
             (worker.state == State::finishing && rules_.keep == Duration::zero())) {
             kill(id);
         } else if (worker.state == State::finishing && has_come(worker.since + rules_.finishing_limit, now)) {
             kill(id, "It neither exited nor became ready after its run.");
         } else if (worker.state == State::starting && has_come(worker.since + rules_.starting_limit, now)) {
-            note_start_failure("The worker did not become ready in time. The device may be hung.", now);
-            kill(id, start_failure_);
+            note_start_failure(too_slow, now);
+            kill(id, too_slow);
+        } else if (worker.state == State::starting_for_guest &&
+                   has_come(worker.since + rules_.starting_limit, now)) {
+            refuse_guest(too_slow);
+            kill(id, too_slow);
         }
     }
 }
@@ -106,8 +120,8 @@ std::vector<WorkerPolicy::Waiter> WorkerPolicy::waiters_with_slots() const {
     return admitted;
 }
 
-std::vector<RunId> WorkerPolicy::serve_waiters(Time now) {
-    std::vector<RunId> unserved;
+std::vector<WorkerPolicy::Waiter> WorkerPolicy::serve_waiters(Time now) {
+    std::vector<Waiter> unserved;
     std::map<PersonId, std::size_t> awaiting_own;
     for (const Waiter& waiter : waiters_with_slots()) {
         if (waiter.claim.need == Claim::Need::slot) {
@@ -119,22 +133,25 @@ std::vector<RunId> WorkerPolicy::serve_waiters(Time now) {
         }
         const bool takes_own = waiter.claim.need != Claim::Need::fresh_worker;
         std::vector<WorkerId> choice =
-            takes_own ? in_state(State::kept, waiter.person) : std::vector<WorkerId>();
+            takes_own ? own_in_state(State::kept, waiter) : std::vector<WorkerId>();
         if (choice.empty()) {
-            if (takes_own && awaiting_own[waiter.person] < in_state(State::finishing, waiter.person).size() &&
+            if (takes_own && awaiting_own[waiter.person] < own_in_state(State::finishing, waiter).size() &&
                 !has_come(waiter.since + rules_.finishing_wait, now)) {
                 ++awaiting_own[waiter.person];
                 continue;
             }
-            choice = in_state(State::fresh);
+            choice = in_state(waiter.claim.is_guest ? State::fresh_for_guest : State::fresh);
             if (choice.empty()) {
-                unserved.push_back(waiter.run);
+                unserved.push_back(waiter);
                 continue;
             }
             refill_at_ = now + rules_.refill_delay;
         }
         // The newest, so that workers which a person no longer needs grow old and go.
-        workers_[choice.back()] = {.state = State::serving, .since = now, .person = waiter.person};
+        workers_[choice.back()] = {.state = State::serving,
+                                   .since = now,
+                                   .person = waiter.person,
+                                   .is_for_guest = waiter.claim.is_guest};
         slots_[choice.back()] = {waiter.run, waiter.claim};
         quiet_since_.reset();
         actions_.emplace_back(GiveWorker{choice.back(), waiter.run});
@@ -143,12 +160,32 @@ std::vector<RunId> WorkerPolicy::serve_waiters(Time now) {
     return unserved;
 }
 
-void WorkerPolicy::start_workers(const std::vector<RunId>& unserved, Time now) {
+void WorkerPolicy::start_workers_for_guests(int guests, Time now) {
+    for (int begun = count(State::starting_for_guest); begun < std::min(guests, rules_.most_starting);
+         ++begun) {
+        const WorkerId id{++started_};
+        workers_[id] = {.state = State::starting_for_guest, .since = now};
+        actions_.emplace_back(StartWorker{id, true});
+        next_decision_ = std::min(next_decision_, now + rules_.starting_limit);
+    }
+}
+
+/// A platform that does not start costs one run each time, and says nothing of the device's other workers.
+void WorkerPolicy::refuse_guest(const std::string& reason) {
+    const auto guest =
+        std::ranges::find_if(waiters_, [](const Waiter& waiter) { return waiter.claim.is_guest; });
+    if (guest != waiters_.end()) {
+        actions_.emplace_back(RefuseRun{guest->run, reason});
+        waiters_.erase(guest);
+    }
+}
+
+void WorkerPolicy::start_workers(const std::vector<Waiter>& unserved, Time now) {
     const int starting = count(State::starting);
     if (!has_come(retry_at_, now)) {
         for (auto index = static_cast<std::size_t>(starting); index < unserved.size(); ++index) {
-            actions_.emplace_back(RefuseRun{unserved[index], start_failure_});
-            run_left(unserved[index]);
+            actions_.emplace_back(RefuseRun{unserved[index].run, start_failure_});
+            run_left(unserved[index].run);
         }
         return;
     }
@@ -236,14 +273,23 @@ bool WorkerPolicy::has_come(Time moment, Time now) {
     return moment <= now;
 }
 
-std::vector<WorkerId> WorkerPolicy::in_state(State state, std::optional<PersonId> person) const {
+std::vector<WorkerId> WorkerPolicy::in_state(State state) const {
     std::vector<WorkerId> found;
     for (const auto& [id, worker] : workers_) {
-        if (worker.state == state && (!person || worker.person == *person)) {
+        if (worker.state == state) {
             found.push_back(id);
         }
     }
     std::ranges::sort(found, {}, [this](WorkerId id) { return std::pair(workers_.at(id).since, id); });
+    return found;
+}
+
+std::vector<WorkerId> WorkerPolicy::own_in_state(State state, const Waiter& waiter) const {
+    std::vector<WorkerId> found = in_state(state);
+    std::erase_if(found, [&](WorkerId id) {
+        const Worker& worker = workers_.at(id);
+        return worker.person != waiter.person || worker.is_for_guest != waiter.claim.is_guest;
+    });
     return found;
 }
 

@@ -59,10 +59,14 @@ struct Claim {
     int runs_at_once = std::numeric_limits<int>::max();
     bool exclusive = false;
     Need need = Need::slot_and_worker;
+    /// It speaks OpenCL on a device whose warm workers speak CUDA. It shares their slots, but its worker is
+    /// started only when asked for.
+    bool is_guest = false;
 };
 
 struct StartWorker {
     WorkerId worker{};
+    bool is_for_guest = false;
 };
 struct GiveWorker {
     WorkerId worker{};
@@ -107,12 +111,13 @@ public:
     Time next_decision() const { return next_decision_; }
 
 private:
-    enum class State { starting, fresh, serving, finishing, kept };
+    enum class State { starting, fresh, starting_for_guest, fresh_for_guest, serving, finishing, kept };
     struct Worker {
         State state = State::starting;
         Time since;
         PersonId person{}; ///< once it has served
         std::uint64_t bytes = 0;
+        bool is_for_guest = false;
     };
     struct Waiter {
         RunId run{};
@@ -130,8 +135,10 @@ private:
     /// Those at the front for which there is a slot.
     std::vector<Waiter> waiters_with_slots() const;
     /// Gives workers to the runs that can have one, and returns those that need one to be started.
-    std::vector<RunId> serve_waiters(Time now);
-    void start_workers(const std::vector<RunId>& unserved, Time now);
+    std::vector<Waiter> serve_waiters(Time now);
+    void start_workers(const std::vector<Waiter>& unserved, Time now);
+    void start_workers_for_guests(int guests, Time now);
+    void refuse_guest(const std::string& reason);
     bool makes_room_for_spare(Time now);
     void enforce_budget();
     std::uint64_t idle_bytes() const;
@@ -142,7 +149,9 @@ private:
     /// Whether `moment` has come. If not, `decide` becomes due then.
     bool has_come(Time moment, Time now);
     /// Longest in that state first.
-    std::vector<WorkerId> in_state(State state, std::optional<PersonId> person = std::nullopt) const;
+    std::vector<WorkerId> in_state(State state) const;
+    /// Those of them that have served this waiter's person, in the API that it speaks.
+    std::vector<WorkerId> own_in_state(State state, const Waiter& waiter) const;
     int count(State state) const { return static_cast<int>(in_state(state).size()); }
     int warm_target() const;
 

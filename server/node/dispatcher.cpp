@@ -15,20 +15,27 @@ double seconds_since(Time moment) {
     return std::chrono::duration<double>(Clock::now() - moment).count();
 }
 
-Claim claim_of(const Arrival& arrival) {
-    return {std::max(arrival.ticket.runs_at_once, 1), arrival.ticket.exclusive, arrival.need};
-}
-
 bool is_of_job(const Arrival& arrival) {
     return arrival.need == Claim::Need::worker || arrival.need == Claim::Need::fresh_worker;
 }
 
 } // namespace
 
-Dispatcher::Dispatcher(DeviceDescription device, const WorkerRules& rules, WorkerStarter& starter,
-                       Outbox& outbox, DeviceBoard& board)
+Dispatcher::Dispatcher(OwnDevice device, const WorkerRules& rules, WorkerStarter& starter, Outbox& outbox,
+                       DeviceBoard& board)
     : device_(std::move(device)), budget_bytes_(rules.budget_bytes), policy_(rules), board_(board),
       starter_(starter), outbox_(outbox) {}
+
+bool Dispatcher::can_serve(const Arrival& arrival) const {
+    return arrival.ticket.opencl ? device_.opencl && arrival.need != Claim::Need::slot
+                                 : device_.kind != DeviceKind::opencl;
+}
+
+Claim Dispatcher::claim_of(const Arrival& arrival) const {
+    const Ticket& ticket = arrival.ticket;
+    return {std::max(ticket.runs_at_once, 1), ticket.exclusive, arrival.need,
+            ticket.opencl && device_.kind != DeviceKind::opencl};
+}
 
 void Dispatcher::admit(Arrival arrival) {
     if (arrival.is_lane) {
@@ -131,7 +138,7 @@ void Dispatcher::close() {
 
 void Dispatcher::act(const StartWorker& action) {
     ordered_.insert(action.worker);
-    starter_.start(device_, action.worker);
+    starter_.start(device_, action.is_for_guest || device_.kind == DeviceKind::opencl, action.worker);
 }
 
 void Dispatcher::act(const GiveWorker& action) {

@@ -13,9 +13,11 @@ namespace warproom::node {
 /// at their limits, and reports each. It never blocks.
 class Dispatcher {
 public:
-    Dispatcher(DeviceDescription device, const WorkerRules& rules, WorkerStarter& starter, Outbox& outbox,
+    Dispatcher(OwnDevice device, const WorkerRules& rules, WorkerStarter& starter, Outbox& outbox,
                DeviceBoard& board);
 
+    /// Whether the device runs what the ticket is for. Jobs run CUDA alone.
+    bool can_serve(const Arrival& arrival) const;
     void admit(Arrival arrival);
     void adopt(WorkerStarter::Started started);
     /// Acts on all that has happened, then says what to wait for.
@@ -63,6 +65,7 @@ private:
     void act(const KillWorker& action);
     void act(const RefuseRun& action);
 
+    Claim claim_of(const Arrival& arrival) const;
     void enqueue(Arrival arrival);
     void add_lane(const Arrival& arrival);
     void end_waiting(RunId run, Outcome outcome, const std::string& reason);
@@ -94,7 +97,7 @@ private:
     void enforce_limits(WorkerId id, std::uint64_t gpu_bytes, Time now);
     void end_run(WorkerId id, const EndRun& ending, Time now);
 
-    DeviceDescription device_;
+    OwnDevice device_;
     std::uint64_t budget_bytes_;
     WorkerPolicy policy_;
     RunClocks clocks_;

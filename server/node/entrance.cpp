@@ -48,8 +48,9 @@ std::optional<Port> try_listen(const std::string& address, int number, int& erro
     const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
     addrinfo* found = nullptr;
     if (const int problem = ::getaddrinfo(address.c_str(), std::to_string(number).c_str(), &hints, &found)) {
-        throw Failure(Cause::bad_input, "Could not look up '" + address + "': " + ::gai_strerror(problem) +
-                                            ". Give --listen one of this machine's addresses.");
+        throw Failure(problem == EAI_AGAIN ? Cause::unreachable : Cause::bad_input,
+                      "Could not look up '" + address + "': " + ::gai_strerror(problem) +
+                          ". Give --listen one of this machine's addresses.");
     }
     const std::unique_ptr<addrinfo, decltype(&::freeaddrinfo)> owned(found, ::freeaddrinfo);
     for (const addrinfo* candidate = found; candidate != nullptr; candidate = candidate->ai_next) {
@@ -71,11 +72,11 @@ Port open_port(const std::string& address, std::optional<int> number) {
         port = try_listen(address, 0, error);
     }
     if (!port) {
-        throw Failure(Cause::bad_input, "Could not listen on port " +
-                                            std::to_string(number.value_or(usual_port)) +
-                                            (address.empty() ? "" : " of " + address) + ": " +
-                                            std::generic_category().message(error) +
-                                            ". Choose another --port or --listen address.");
+        throw Failure(error == EADDRNOTAVAIL ? Cause::unreachable : Cause::bad_input,
+                      "Could not listen on port " + std::to_string(number.value_or(usual_port)) +
+                          (address.empty() ? "" : " of " + address) + ": " +
+                          std::generic_category().message(error) +
+                          ". Choose another --port or --listen address.");
     }
     return std::move(*port);
 }

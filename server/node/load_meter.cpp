@@ -103,9 +103,13 @@ std::vector<api::DeviceState> LoadMeter::read() {
     for (const DeviceDescription& device : devices_) {
         DeviceBoard& board = boards_.at(device.key);
         const DeviceBoard::Notes notes = board.with([](const DeviceBoard::Notes& all) { return all; });
-        const bool is_gpu = device.kind == DeviceKind::cuda;
-        states.push_back({device, is_gpu ? nvml_->read(device.key) : read_cpu(notes.workers), notes.problem});
-        if (is_gpu) {
+        const bool is_cuda = device.kind == DeviceKind::cuda;
+        // OpenCL has no way to read a card's load.
+        const DeviceLoad load = is_cuda           ? nvml_->read(device.key)
+                                : device.is_gpu() ? DeviceLoad()
+                                                  : read_cpu(notes.workers, last_ticks_[device.key]);
+        states.push_back({device, load, notes.problem});
+        if (is_cuda) {
             auto held = nvml_->memory_by_process(device.key);
             board.with([&](DeviceBoard::Notes& all) { all.gpu_bytes = std::move(held); });
         }
@@ -113,7 +117,7 @@ std::vector<api::DeviceState> LoadMeter::read() {
     return states;
 }
 
-DeviceLoad LoadMeter::read_cpu(const std::vector<pid_t>& workers) {
+DeviceLoad LoadMeter::read_cpu(const std::vector<pid_t>& workers, std::optional<CpuTicks>& last_ticks) {
     // The rest of the machine's memory is not the device's to count.
     DeviceLoad load{.memory_used_bytes = 0};
     for (const pid_t worker : workers) {
@@ -132,7 +136,7 @@ DeviceLoad LoadMeter::read_cpu(const std::vector<pid_t>& workers) {
     }
     const std::uint64_t all = std::accumulate(ticks.begin(), ticks.end(), std::uint64_t{0});
     const CpuTicks now{all - ticks[3] - ticks[4], all};
-    if (const auto last = std::exchange(last_ticks_, now);
+    if (const auto last = std::exchange(last_ticks, now);
         last && now.all > last->all && now.busy >= last->busy) {
         load.busy = std::min(
             static_cast<double>(now.busy - last->busy) / static_cast<double>(now.all - last->all), 1.0);

@@ -22,12 +22,12 @@ private:
         std::uint64_t all = 0;
     };
 
-    DeviceLoad read_cpu(const std::vector<pid_t>& workers);
+    static DeviceLoad read_cpu(const std::vector<pid_t>& workers, std::optional<CpuTicks>& last_ticks);
 
     std::vector<DeviceDescription> devices_;
     DeviceBoards& boards_;
     std::unique_ptr<Nvml> nvml_;
-    std::optional<CpuTicks> last_ticks_;
+    std::map<std::string, std::optional<CpuTicks>> last_ticks_; ///< by device
 };
 
 } // namespace warproom::node

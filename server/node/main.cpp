@@ -1,8 +1,6 @@
 // The node of a GPU server: it offers the devices to the hub, and joins each admitted program to a worker.
 
 #include "core/home/installation.hpp"
-#include "gpu/devices/cpu/cpu_device.hpp"
-#include "gpu/devices/cuda/cuda_device.hpp"
 #include "server/node/dispatcher.hpp"
 #include "server/node/load_meter.hpp"
 #include "server/node/options.hpp"
@@ -16,25 +14,6 @@ using namespace std::chrono_literals;
 
 /// A program that has just ended is not to be blamed on a node that stops before its worker has said so.
 constexpr Duration stopping_grace = 250ms;
-
-std::vector<DeviceDescription> find_devices(Offer offer) {
-    gpu::GpuSearch search = offer == Offer::cpu ? gpu::GpuSearch{} : gpu::find_gpus();
-    std::vector<DeviceDescription> devices = std::move(search.gpus);
-    if (devices.empty() && offer == Offer::gpu) {
-        throw Failure(Cause::no_device, "There is no GPU to offer. " + search.problem);
-    }
-    if (devices.empty() && offer != Offer::cpu) {
-        log_info("There is no GPU to offer. " + search.problem);
-    }
-    if (devices.empty() || offer == Offer::all) {
-        devices.push_back(gpu::describe_cpu_device());
-    }
-    for (const DeviceDescription& device : devices) {
-        log_info("Offering " + device.key + ": " + device.name + ", " +
-                 std::to_string(device.memory_bytes >> 20) + " MiB.");
-    }
-    return devices;
-}
 
 std::optional<Confinement> choose_confinement(const Service& service, const Options& options) {
     if (!options.is_shared) {
@@ -57,6 +36,27 @@ std::string choose_address(const Options& options) {
                       "out either --unshared or --listen.");
     }
     return "127.0.0.1";
+}
+
+/// At boot the network may come up after the node. Empty if the node is stopped meanwhile.
+std::optional<Port> await_port(const Service& service, const std::string& address,
+                               std::optional<int> number) {
+    for (bool has_logged = false;; has_logged = true) {
+        try {
+            return open_port(address, number);
+        } catch (const Failure& failure) {
+            if (failure.cause() != Cause::unreachable) {
+                throw;
+            }
+            if (!has_logged) {
+                log_warning(std::string(failure.what()) +
+                            " The node waits, in case the network is not up yet.");
+            }
+        }
+        if (service.wait_for_stop(1s)) {
+            return std::nullopt;
+        }
+    }
 }
 
 /// Each worker takes three descriptors, and each waiting program one.
@@ -102,17 +102,20 @@ void serve(const Service& service, const Options& options) {
     raise_descriptor_limit();
     WorkerStarter starter(installed_program("warproom-worker"), choose_confinement(service, options));
     const std::string address = choose_address(options);
-    Port port = open_port(address, options.port);
-    const std::vector<DeviceDescription> devices = find_devices(options.offer);
+    std::optional<Port> port = await_port(service, address, options.port);
+    if (!port) {
+        return;
+    }
+    const std::vector<OwnDevice> devices = find_devices(options.offer, options.uses_opencl);
     DeviceBoards boards;
     for (const DeviceDescription& device : devices) {
         boards.try_emplace(device.key);
     }
-    LoadMeter meter(devices, boards);
+    LoadMeter meter({devices.begin(), devices.end()}, boards);
     Outbox outbox(service.folder() / "reports");
 
-    const auto host = options.advertise || port.is_on_every_address ? options.advertise : address;
-    const auto describe = [&] { return api::Heartbeat{host, port.number, meter.read(), outbox.runs()}; };
+    const auto host = options.advertise || port->is_on_every_address ? options.advertise : address;
+    const auto describe = [&] { return api::Heartbeat{host, port->number, meter.read(), outbox.runs()}; };
     const auto obey = [&](const api::EndOrder& order) {
         for (auto& [key, board] : boards) {
             board.with([&](DeviceBoard::Notes& notes) { notes.orders.push_back(order); });
@@ -128,13 +131,14 @@ void serve(const Service& service, const Options& options) {
     const std::jthread courier([&](const std::stop_token& stop) { outbox.deliver(*membership, stop); });
 
     Dispatchers dispatchers;
-    for (const DeviceDescription& device : devices) {
+    for (const OwnDevice& device : devices) {
         dispatchers.try_emplace(device.key, device, options.rules_for(device, devices.size()), starter,
                                 outbox, boards.at(device.key));
     }
     UsedTickets used(service.folder() / "used-tickets");
-    Entrance entrance(std::move(port.listener), *membership, std::move(used), [&](Arrival arrival) {
-        if (const auto found = dispatchers.find(arrival.ticket.device_key); found != dispatchers.end()) {
+    Entrance entrance(std::move(port->listener), *membership, std::move(used), [&](Arrival arrival) {
+        if (const auto found = dispatchers.find(arrival.ticket.device_key);
+            found != dispatchers.end() && found->second.can_serve(arrival)) {
             found->second.admit(std::move(arrival));
             return;
         }
@@ -142,7 +146,7 @@ void serve(const Service& service, const Options& options) {
         refuse(arrival.socket, reason);
         outbox.finish(arrival.ticket.run, {.outcome = Outcome::lab_failure, .detail = reason});
     });
-    service.announce_ready(membership->enrolment().name + " on port " + std::to_string(port.number));
+    service.announce_ready(membership->enrolment().name + " on port " + std::to_string(port->number));
     dispatch_until_stopped(service, entrance, starter, dispatchers);
 }
 

@@ -12,12 +12,22 @@ namespace warproom::node {
 namespace {
 
 Offer parse_offer(const std::string& word) {
-    const std::map<std::string, Offer> offers{
-        {"auto", Offer::automatic}, {"gpu", Offer::gpu}, {"cpu", Offer::cpu}, {"all", Offer::all}};
+    const std::map<std::string, Offer> offers{{"auto", Offer::automatic},
+                                              {"gpu", Offer::gpu},
+                                              {"cpu", Offer::cpu},
+                                              {"opencl", Offer::opencl},
+                                              {"all", Offer::all}};
     if (!offers.contains(word)) {
-        throw Failure(Cause::bad_input, "'" + word + "' is not auto, gpu, cpu or all.");
+        throw Failure(Cause::bad_input, "'" + word + "' is not auto, gpu, cpu, opencl or all.");
     }
     return offers.at(word);
+}
+
+bool parse_switch(const std::string& word) {
+    if (word != "on" && word != "off") {
+        throw Failure(Cause::bad_input, "'" + word + "' is neither on nor off.");
+    }
+    return word == "on";
 }
 
 void parse_budget(const std::string& text, Options& options) {
@@ -68,10 +78,13 @@ std::vector<Flag> Options::flags() {
           [this](Text text) { port = parse_whole_number(text, 0, 65535); }},
          {"--advertise", "HOST", "Where lab PCs reach this server (default: the address that the hub sees)",
           [this](Text text) { advertise = text; }},
-         {"--device", "auto|gpu|cpu|all", "What to offer (default auto: the GPUs, or else the CPU device)",
+         {"--device", "auto|gpu|cpu|opencl|all",
+          "What to offer (default auto: the GPUs, or else the CPU device)",
           [this](Text text) { offer = parse_offer(text); }},
+         {"--opencl", "on|off", "Whether OpenCL programs run on what its platforms reach (default on)",
+          [this](Text text) { uses_opencl = parse_switch(text); }},
          {"--warm", "N",
-          "Fresh workers to have ready (default: as many as a GPU's budget holds, 1 for the CPU device)",
+          "Fresh workers to have ready (default: as many as a GPU's budget holds, 1 for other devices)",
           [this](Text text) { warm = parse_whole_number(text, 0, 1000); }},
          {"--keep-seconds", "N",
           "How long a used worker is kept for the same person (default 900; 0: not at all)",

@@ -2,10 +2,9 @@
 
 #include "core/lab/worker_policy.hpp"
 #include "server/machine/membership.hpp"
+#include "server/node/offered_devices.hpp"
 
 namespace warproom::node {
-
-enum class Offer { automatic, gpu, cpu, all };
 
 struct Options {
     JoinOptions join;
@@ -13,6 +12,7 @@ struct Options {
     std::optional<int> port;
     std::optional<std::string> advertise;
     Offer offer = Offer::automatic;
+    bool uses_opencl = true;
     bool is_shared = true;
     std::optional<int> warm;
     int keep_seconds = 900;

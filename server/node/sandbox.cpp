@@ -2,6 +2,7 @@
 
 #include "core/failure/failure.hpp"
 #include "core/home/installation.hpp"
+#include "gpu/devices/opencl/vendors.hpp"
 
 #include <link.h>
 #include <unistd.h>
@@ -133,25 +134,75 @@ std::optional<fs::path> find_toolkit() {
 }
 
 /// Through the environment, not as arguments, so that bubblewrap is without the rest too.
-void pass_on_little_environment(EnvironmentChanges& changes) {
+void pass_on_little_environment(EnvironmentChanges& changes, bool is_opencl) {
+    // Those of OpenCL decide which devices a platform shows.
+    const auto is_opencls = [](const std::string& name) {
+        return name == gpu::opencl::vendors_variable || name.starts_with("POCL_") ||
+               name.starts_with("RUSTICL_") || name.starts_with("ROCR_") || name.starts_with("HSA_");
+    };
     for (char** entry = environ; *entry != nullptr; ++entry) {
         const std::string_view text = *entry;
         const std::string name(text.substr(0, text.find('=')));
-        if (name != "LD_LIBRARY_PATH" && name != "WARPROOM_LANES" && !name.starts_with("CUDA_")) {
+        if (name != "LD_LIBRARY_PATH" && name != "WARPROOM_LANES" && !name.starts_with("CUDA_") &&
+            !(is_opencl && is_opencls(name))) {
             changes[name] = std::nullopt;
         }
     }
     changes["HOME"] = "/tmp"; // the driver keeps what it compiles there
+    if (is_opencl) {
+        changes["POCL_CACHE_DIR"] = "/tmp/pocl";
+        changes["PATH"] = "/usr/bin:/bin";
+    }
+}
+
+/// A platform keeps its compiler's parts anywhere under /usr, or beside its library.
+std::set<fs::path> opencl_folders(const fs::path& library) {
+    std::set<fs::path> folders = library_folders();
+    folders.insert({"/usr", "/opt/rocm", "/opt/amdgpu", "/opt/intel"});
+    std::error_code missing;
+    for (const fs::path& file : {library, fs::canonical(library, missing)}) {
+        if (file.is_absolute() && file.parent_path() != "/") {
+            folders.insert({file.parent_path(), (file.parent_path() / "../share/pocl").lexically_normal()});
+        }
+    }
+    folders.insert(fs::canonical("/opt/rocm", missing));
+    folders.erase(fs::path());
+    return folders;
+}
+
+void show_opencl_device(Words& words, const OwnDevice& device) {
+    if (!device.is_gpu()) { // the platform counts its cores and caches there
+        add(words, {"--ro-bind-try", "/sys/devices/system", "/sys/devices/system"});
+        return;
+    }
+    show_gpus(words);
+    if (device.kind == DeviceKind::opencl) {
+        add(words, {"--dev-bind-try", "/dev/kfd", "/dev/kfd"});
+        std::error_code missing;
+        for (const fs::directory_entry& entry : fs::directory_iterator("/dev/dri", missing)) {
+            if (entry.path().filename().string().starts_with("renderD")) { // the others reach the screen
+                add(words, {"--dev-bind", entry.path(), entry.path()});
+            }
+        }
+    }
 }
 
 } // namespace
 
-Command in_sandbox(Command worker, DeviceKind kind, const fs::path& secrets) {
+Command in_sandbox(Command worker, const OwnDevice& device, bool is_opencl, const fs::path& secrets) {
     Words words = isolation();
-    add(words, {"--size", std::to_string(64 << 20), "--tmpfs", "/tmp", "--chdir", "/tmp"});
-    seal(words, show_folders(words, library_folders(), {secrets}));
-    if (kind == DeviceKind::cuda) {
-        show_gpus(words);
+    add(words,
+        {"--size", std::to_string((is_opencl ? 512 : 64) << 20), "--tmpfs", "/tmp", "--chdir", "/tmp"});
+    if (is_opencl) {
+        // The bundled exercises hold their answers.
+        seal(words,
+             show_folders(words, opencl_folders(device.opencl_library), {secrets, shared_data_folder()}));
+        show_opencl_device(words, device);
+    } else {
+        seal(words, show_folders(words, library_folders(), {secrets}));
+        if (device.kind == DeviceKind::cuda) {
+            show_gpus(words);
+        }
     }
     const fs::path program = "/" / worker.program.filename();
     add(words, {"--ro-bind", worker.program, program, "--remount-ro", "/dev", "--remount-ro", "/", program});
@@ -160,7 +211,7 @@ Command in_sandbox(Command worker, DeviceKind kind, const fs::path& secrets) {
 
     worker.program = find_bubblewrap();
     worker.arguments = std::move(words);
-    pass_on_little_environment(worker.environment);
+    pass_on_little_environment(worker.environment, is_opencl);
     return worker;
 }
 

@@ -1,15 +1,17 @@
 #pragma once
 
-#include "core/lab/device_kind.hpp"
 #include "core/process/process.hpp"
 #include "core/protocol/job_messages.hpp"
+#include "server/node/offered_devices.hpp"
 
 namespace warproom::node {
 
 /// `worker` inside bubblewrap, as the only process there: with no network, and of the server's files only its
-/// programs and libraries, to read. Nothing under `secrets` shows, wherever that is.
+/// programs and libraries, to read. Nothing under `secrets` shows, wherever that is. An OpenCL worker also
+/// has its platform's files, and room for what that compiles.
 /// Throws Failure (not_found) if bubblewrap is missing.
-Command in_sandbox(Command worker, DeviceKind kind, const std::filesystem::path& secrets);
+Command in_sandbox(Command worker, const OwnDevice& device, bool is_opencl,
+                   const std::filesystem::path& secrets);
 
 /// The sandbox of a job's steps, which may start processes. It adds compilers, the toolkit and `tools`, to
 /// read, and folders of bounded size to write to. Of Warproom it shows no exercise. Throws as `in_sandbox`

@@ -1,6 +1,7 @@
 #include "server/node/worker_process.hpp"
 
 #include "core/lab/pool_rules.hpp"
+#include "gpu/devices/opencl/vendors.hpp"
 #include "server/node/inherited_folders.hpp"
 #include "server/node/sandbox.hpp"
 
@@ -18,9 +19,9 @@ namespace {
 
 static_assert(worker_control_descriptor == 3);
 
-/// Of the server's memory, for a program's code and output. On a GPU the driver may have to compile that
-/// code; on the CPU device the run's share comes on top.
-constexpr std::uint64_t gpu_worker_bytes = std::uint64_t{4} << 30;
+/// Of the server's memory, for a program's code and output. A driver or an OpenCL platform may have to
+/// compile that code. On a CPU the run's share comes on top.
+constexpr std::uint64_t compiling_worker_bytes = std::uint64_t{4} << 30;
 constexpr std::uint64_t cpu_worker_bytes = std::uint64_t{1} << 30;
 constexpr std::size_t longest_printed = 4096;
 
@@ -33,8 +34,9 @@ Path proc_folder(pid_t process) {
 }
 
 /// The sum of these lines of /proc/ID/status.
-std::optional<std::uint64_t> read_status(pid_t process, std::initializer_list<std::string_view> labels) {
-    std::ifstream file(proc_folder(process) / "status");
+std::optional<std::uint64_t> read_status(const Path& process,
+                                         std::initializer_list<std::string_view> labels) {
+    std::ifstream file(process / "status");
     std::optional<std::uint64_t> sum;
     for (std::string line; std::getline(file, line);) {
         for (const std::string_view label : labels) {
@@ -46,12 +48,17 @@ std::optional<std::uint64_t> read_status(pid_t process, std::initializer_list<st
     return sum;
 }
 
+std::optional<std::uint64_t> resident_bytes_in(const Path& process) {
+    const auto kilobytes = read_status(process, {"VmRSS:", "VmSwap:", "VmPTE:"});
+    return kilobytes ? std::optional(*kilobytes * 1024) : std::nullopt;
+}
+
 /// Memory in files that have no name is no process's resident memory.
-std::uint64_t nameless_file_bytes(pid_t process) {
+std::uint64_t nameless_file_bytes(const Path& process) {
     std::uint64_t bytes = 0;
     std::error_code error;
-    for (std::filesystem::directory_iterator entry(proc_folder(process) / "fd", error), end;
-         !error && entry != end; entry.increment(error)) {
+    for (std::filesystem::directory_iterator entry(process / "fd", error), end; !error && entry != end;
+         entry.increment(error)) {
         if (struct stat file = {}; ::stat(entry->path().c_str(), &file) == 0 && file.st_nlink == 0) {
             bytes += static_cast<std::uint64_t>(file.st_blocks) * 512;
         }
@@ -77,18 +84,19 @@ pid_t sender_of_next_bytes(const Socket& socket) {
 } // namespace
 
 pid_t parent_of(pid_t process) {
-    return static_cast<pid_t>(read_status(process, {"PPid:"}).value_or(0));
+    return static_cast<pid_t>(read_status(proc_folder(process), {"PPid:"}).value_or(0));
 }
 
 std::optional<std::uint64_t> resident_bytes(pid_t process) {
-    const auto kilobytes = read_status(process, {"VmRSS:", "VmSwap:", "VmPTE:"});
-    return kilobytes ? std::optional(*kilobytes * 1024) : std::nullopt;
+    return resident_bytes_in(proc_folder(process));
 }
 
-WorkerProcess::WorkerProcess(const Path& program, const DeviceDescription& device,
+WorkerProcess::WorkerProcess(const Path& program, const OwnDevice& device, bool is_opencl,
                              const std::optional<Confinement>& confinement)
-    : is_cpu_device_(device.kind == DeviceKind::cpu), is_sandboxed_(confinement),
-      most_bytes_(is_cpu_device_ ? cpu_worker_bytes : gpu_worker_bytes) {
+    : is_on_cpu_(!device.is_gpu()), is_sandboxed_(confinement),
+      has_children_(is_opencl && is_on_cpu_ && is_sandboxed_),
+      own_bytes_(is_on_cpu_ && !is_opencl ? cpu_worker_bytes : compiling_worker_bytes),
+      most_bytes_(own_bytes_) {
     auto [ours, theirs] = Socket::make_pair();
     const int on = 1;
     ::setsockopt(ours.descriptor(), SOL_SOCKET, SO_PASSCRED, &on, sizeof on);
@@ -108,8 +116,12 @@ WorkerProcess::WorkerProcess(const Path& program, const DeviceDescription& devic
                                                  (*toolkit / "lib64").string() + ":" +
                                                  (*toolkit / "lib").string();
     }
+    if (is_opencl) {
+        command.arguments.emplace_back("--opencl");
+        command.environment[gpu::opencl::vendors_variable] = device.opencl_library;
+    }
     if (confinement) {
-        command = in_sandbox(std::move(command), device.kind, confinement->secrets);
+        command = in_sandbox(std::move(command), device, is_opencl, confinement->secrets);
         // Killed while it starts, bubblewrap would leave its child waiting for ever. It binds itself to the
         // node a moment later, and a worker whose node died before that finds its socket closed.
         command.parent_death_signal = 0;
@@ -150,21 +162,44 @@ void WorkerProcess::read_printed() {
 }
 
 void WorkerProcess::allow_for(std::uint64_t share_bytes) {
-    if (is_cpu_device_) {
-        most_bytes_ = cpu_worker_bytes + share_bytes;
+    if (is_on_cpu_) {
+        most_bytes_ = own_bytes_ + share_bytes;
         if (group_) {
             group_->limit_memory(most_bytes_);
         }
     }
 }
 
+std::vector<Path> WorkerProcess::processes() const {
+    std::vector<Path> found{proc_folder(id_)};
+    std::error_code error;
+    // In the sandbox's own /proc, the worker is process 1.
+    using Folder = std::filesystem::directory_iterator;
+    for (Folder entry = has_children_ ? Folder(found.front() / "root/proc", error) : Folder();
+         !error && entry != Folder(); entry.increment(error)) {
+        if (std::strtol(entry->path().filename().c_str(), nullptr, 10) > 1) {
+            found.push_back(entry->path());
+        }
+    }
+    return found;
+}
+
 std::optional<EndRun> WorkerProcess::excess() const {
-    if (group_ ? group_->ran_out_of_memory()
-               : resident_bytes(id_).value_or(0) + nameless_file_bytes(id_) > most_bytes_) {
+    std::uint64_t bytes = 0;
+    std::uint64_t threads = 0;
+    for (const Path& process : processes()) {
+        // For the instant before it executes the linker, a child shows the worker's own memory.
+        const std::optional<std::uint64_t> resident = resident_bytes_in(process);
+        if (!group_ && (bytes == 0 || resident != resident_bytes(id_))) {
+            bytes += resident.value_or(0) + nameless_file_bytes(process);
+        }
+        threads += read_status(process, {"Threads:"}).value_or(0);
+    }
+    if (group_ ? group_->ran_out_of_memory() : bytes > most_bytes_) {
         return EndRun{Outcome::memory_limit, "The run was ended, as it took more than " +
                                                  format_memory(most_bytes_) + " of the server's own memory."};
     }
-    if (read_status(id_, {"Threads:"}) > static_cast<std::uint64_t>(most_threads())) {
+    if (threads > static_cast<std::uint64_t>(most_threads())) {
         return EndRun{Outcome::memory_limit, "The run was ended, as it started more than " +
                                                  std::to_string(most_threads()) + " threads on the server."};
     }

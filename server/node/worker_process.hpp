@@ -4,6 +4,7 @@
 #include "core/protocol/data_path.hpp"
 #include "server/node/control_group.hpp"
 #include "server/node/message_reader.hpp"
+#include "server/node/offered_devices.hpp"
 #include "server/node/turn_seat.hpp"
 
 namespace warproom::node {
@@ -19,7 +20,7 @@ struct Confinement {
 class WorkerProcess {
 public:
     /// Throws Failure. The system kills it when the calling thread ends.
-    WorkerProcess(const Path& program, const DeviceDescription& device,
+    WorkerProcess(const Path& program, const OwnDevice& device, bool is_opencl,
                   const std::optional<Confinement>& confinement);
 
     /// Closed by `hang_up`.
@@ -48,8 +49,13 @@ public:
     std::string reap();
 
 private:
-    bool is_cpu_device_;
+    /// The folders in /proc of the worker and of all that it has started.
+    std::vector<Path> processes() const;
+
+    bool is_on_cpu_;
     bool is_sandboxed_;
+    bool has_children_;
+    std::uint64_t own_bytes_; ///< of the server's memory, beside a share of it
     std::uint64_t most_bytes_;
     std::unique_ptr<ControlGroup> group_;
     std::unique_ptr<TurnSeat> seat_;

@@ -9,9 +9,9 @@ WorkerStarter::WorkerStarter(Path program, std::optional<Confinement> confinemen
       event_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
       thread_([this](const std::stop_token& stop) { serve(stop); }) {}
 
-void WorkerStarter::start(const DeviceDescription& device, WorkerId worker) {
+void WorkerStarter::start(const OwnDevice& device, bool is_opencl, WorkerId worker) {
     const std::scoped_lock lock(mutex_);
-    wanted_.push_back({device, worker});
+    wanted_.push_back({device, is_opencl, worker});
     asked_.notify_one();
 }
 
@@ -29,7 +29,7 @@ void WorkerStarter::serve(const std::stop_token& stop) {
         wanted_.pop_front();
         lock.unlock();
         try {
-            next.process.emplace(program_, next.device, confinement_);
+            next.process.emplace(program_, next.device, next.is_opencl, confinement_);
         } catch (const std::exception& error) {
             next.problem = error.what();
         }

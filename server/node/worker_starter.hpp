@@ -15,7 +15,8 @@ namespace warproom::node {
 class WorkerStarter {
 public:
     struct Started {
-        DeviceDescription device;
+        OwnDevice device;
+        bool is_opencl = false;
         WorkerId worker{};
         std::optional<WorkerProcess> process; ///< empty if it could not be started
         std::string problem;
@@ -25,7 +26,7 @@ public:
 
     const std::optional<Confinement>& confinement() const { return confinement_; }
 
-    void start(const DeviceDescription& device, WorkerId worker);
+    void start(const OwnDevice& device, bool is_opencl, WorkerId worker);
     /// Readable when `collect` has something.
     int descriptor() const { return event_.get(); }
     std::vector<Started> collect();

@@ -10,6 +10,6 @@ warproom_library(worker
   PUBLIC warproom_calls warproom_transport warproom_worker_libraries Threads::Threads
   PRIVATE ${WARPROOM_SECCOMP})
 
-warproom_program(warproom-worker
+warproom_program(warproom-worker PACKAGE node
   SOURCES main.cpp
-  PRIVATE warproom_worker warproom_cpu_device warproom_cuda_device)
+  PRIVATE warproom_worker warproom_cpu_device warproom_cuda_device warproom_opencl_worker)

@@ -19,7 +19,6 @@ namespace {
 constexpr const char* forbidden_calls[] = {
     // A socket that was passed in belongs to the server's network, and could be connected anew.
     "socket", "connect", "bind", "listen", "io_uring_setup",
-    "fork", "vfork", "execve", "execveat",
     // These reach past the sandbox, or hold memory that no process is charged for.
     "keyctl", "add_key", "request_key", "shmget", "msgget", "semget",
     // No worker needs these, and each is a wide way into the kernel.
@@ -45,7 +44,7 @@ void limit(int resource, rlim_t most) {
 
 } // namespace
 
-void confine_process() {
+void confine_process(Children children) {
     limit(RLIMIT_CORE, 0);
     limit(RLIMIT_NOFILE, 1024);
     limit(RLIMIT_FSIZE, rlim_t{1} << 30);
@@ -63,8 +62,16 @@ void confine_process() {
     for (const char* call : forbidden_calls) {
         refuse(call, EPERM);
     }
+    if (children == Children::forbidden) {
+        for (const char* call : {"fork", "vfork", "execve", "execveat"}) {
+            refuse(call, EPERM);
+        }
+        refuse("clone", EPERM, {{0, SCMP_CMP_MASKED_EQ, CLONE_THREAD, 0}});
+    } else {
+        // Without a namespace of users, a process that has no capabilities can make no other.
+        refuse("clone", EPERM, {{0, SCMP_CMP_MASKED_EQ, CLONE_NEWUSER, CLONE_NEWUSER}});
+    }
     // Threads are allowed. A filter cannot read clone3's flags, so the C library is made to use clone.
-    refuse("clone", EPERM, {{0, SCMP_CMP_MASKED_EQ, CLONE_THREAD, 0}});
     refuse("clone3", ENOSYS);
     // The worker must die with its node.
     refuse("prctl", EPERM, {{0, SCMP_CMP_MASKED_EQ, UINT32_MAX, PR_SET_PDEATHSIG}});

@@ -53,6 +53,7 @@ TestService& TestLab::prepare_node(const std::string& name, std::vector<std::str
     }
     add_unless_given(arguments, "--name", name);
     add_unless_given(arguments, "--device", "cpu");
+    add_unless_given(arguments, "--opencl", "off");
     add_unless_given(arguments, "--listen", loopback);
     add_unless_given(arguments, "--port", "0");
     add_unless_given(arguments, "--join", admin().call(api::MakeJoinCode{MachineKind::server}).code);
