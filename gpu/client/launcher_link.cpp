@@ -35,20 +35,22 @@ std::optional<Socket> knock_for_lane(const Admission& admission) {
     }
 }
 
-Admission LauncherLink::ask_for_admission(std::optional<DeviceKind> built_for, int trace_descriptor) {
+Admission LauncherLink::ask_for_admission(AdmissionRequest request, int trace_descriptor) {
     const char* path = std::getenv(launcher_variable);
     if (!socket_.is_open() && (path == nullptr || *path == '\0')) {
-        throw Failure(Cause::unassigned, "This program has loaded Warproom's CUDA runtime outside Warproom. "
-                                         "Start it with 'warproom run', or inside 'warproom shell'.");
+        throw Failure(Cause::unassigned,
+                      std::string("This program has loaded Warproom's ") +
+                          (request.built_for == DeviceKind::opencl ? "OpenCL platform" : "CUDA runtime") +
+                          " outside Warproom. Start it with 'warproom run', or inside 'warproom shell'.");
     }
     AdmissionReply reply;
     try {
         if (!socket_.is_open()) {
             socket_ = Socket::connect_unix(path);
         }
-        socket_.send(AdmissionRequest{.program = program_invocation_short_name,
-                                      .built_for = built_for,
-                                      .has_trace = trace_descriptor >= 0});
+        request.program = program_invocation_short_name;
+        request.has_trace = trace_descriptor >= 0;
+        socket_.send(request);
         if (trace_descriptor >= 0) {
             socket_.send_descriptor(trace_descriptor);
         }
@@ -69,8 +71,20 @@ Admission LauncherLink::ask_for_admission(std::optional<DeviceKind> built_for, i
     return std::get<Admission>(std::move(reply));
 }
 
-Entry LauncherLink::enter(std::optional<DeviceKind> built_for, int trace_descriptor) {
-    const Admission admission = ask_for_admission(built_for, trace_descriptor);
+std::optional<std::string> LauncherLink::ask_for_opencl_device(DevicePreference device) {
+    try {
+        LauncherLink().ask_for_admission(
+            {.built_for = DeviceKind::opencl, .device = device, .only_asks = true}, -1);
+        return std::nullopt;
+    } catch (const Failure& refusal) {
+        return refusal.what();
+    }
+}
+
+Entry LauncherLink::enter(std::optional<DeviceKind> built_for, int trace_descriptor,
+                          DevicePreference device) {
+    const Admission admission =
+        ask_for_admission({.built_for = built_for, .device = device}, trace_descriptor);
     try {
         auto [socket, admitted] = knock(admission, false);
         return {std::make_unique<Channel>(Channel::Side::program, std::move(socket), admission.run_key,

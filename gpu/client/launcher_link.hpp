@@ -20,7 +20,11 @@ class LauncherLink {
 public:
     /// Asks the launcher for a ticket and presents it to the node. Throws Failure: `unassigned` if there is
     /// no launcher or it refuses. The launcher is given the trace, unless that is -1.
-    Entry enter(std::optional<DeviceKind> built_for, int trace_descriptor);
+    Entry enter(std::optional<DeviceKind> built_for, int trace_descriptor,
+                DevicePreference device = DevicePreference::automatic);
+
+    /// Why an OpenCL program would get no such device; empty if it would. It takes no slot.
+    static std::optional<std::string> ask_for_opencl_device(DevicePreference device);
 
     /// After `enter`, in a run with several devices: a line of its own for each but the first.
     std::vector<LauncherLink> take_further_links() { return std::exchange(further_, {}); }
@@ -29,7 +33,7 @@ public:
     void report(const RunReport& report) noexcept;
 
 private:
-    Admission ask_for_admission(std::optional<DeviceKind> built_for, int trace_descriptor);
+    Admission ask_for_admission(AdmissionRequest request, int trace_descriptor);
 
     Socket socket_;
     std::vector<LauncherLink> further_;

@@ -106,6 +106,20 @@ void HubLink::give_back(HubClient client, const std::shared_ptr<const LabAccess>
     }
 }
 
+api::BuildTarget find_any_target(HubLink& hub, DevicePreference device) {
+    try {
+        return hub.call(api::GetBuildTarget{.device = device});
+    } catch (const Failure& refusal) {
+        try {
+            if (refusal.cause() == Cause::no_device) {
+                return hub.call(api::GetBuildTarget{.device = device, .opencl = true});
+            }
+        } catch (const Failure&) { // NOLINT(bugprone-empty-catch): the first refusal is thrown
+        }
+        throw;
+    }
+}
+
 std::string describe(const api::BuildTarget& target) {
     return target.kind == DeviceKind::cpu && target.description.find("CPU device") == std::string::npos
                ? target.description + " (CPU device)"

@@ -60,6 +60,9 @@ private:
     std::vector<HubClient> idle_;
 };
 
+/// For a program that may speak either API: where CUDA would run, or else OpenCL. Throws CUDA's refusal.
+api::BuildTarget find_any_target(HubLink& hub, DevicePreference device);
+
 /// The hub's words for where runs go, never leaving it open whether that is a CPU.
 std::string describe(const api::BuildTarget& target);
 

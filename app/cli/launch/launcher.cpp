@@ -42,6 +42,23 @@ double start_time(pid_t process) {
     return std::min(now, ticks / static_cast<double>(::sysconf(_SC_CLK_TCK)));
 }
 
+/// `allowed` is the person's `--device`, and `wanted` the program's type.
+AdmissionReply tell_of_opencl_device(HubLink& hub, DevicePreference allowed, DevicePreference wanted) {
+    constexpr auto any = DevicePreference::automatic;
+    if (allowed != any && wanted != any && allowed != wanted) {
+        return Refusal{"--device rules it out."};
+    }
+    try {
+        hub.call(api::GetBuildTarget{.device = wanted != any ? wanted : allowed, .opencl = true});
+    } catch (const Failure& failure) {
+        // The request for a slot has more patience with a hub that is away.
+        if (failure.cause() != Cause::unreachable) {
+            return Refusal{failure.what()};
+        }
+    }
+    return Admission{};
+}
+
 class Launcher {
 public:
     Launcher(HubLink& hub, const Launch& launch)
@@ -84,6 +101,8 @@ private:
         }
         command.environment["LD_LIBRARY_PATH"] = libraries;
         command.environment[launcher_variable] = socket_name_;
+        // Older loaders add a file's name to this as it stands.
+        command.environment["OCL_ICD_VENDORS"] = library_folder() / "opencl/";
         return command;
     }
 
@@ -119,6 +138,11 @@ private:
         bool has_left_queue = false;
         try {
             const auto request = program.socket.receive<AdmissionRequest>(Socket::no_limit);
+            if (request.only_asks) {
+                program.socket.send(tell_of_opencl_device(hub_, launch_.device, request.device));
+                program.served = true;
+                return;
+            }
             if (request.has_trace) {
                 program.trace = program.socket.receive_socket(Socket::no_limit);
             }
@@ -181,7 +205,8 @@ private:
                 hub_,
                 api::QueueRun{.key = program.key,
                               .program = program.name,
-                              .device = launch_.device,
+                              .device = request.device != DevicePreference::automatic ? request.device
+                                                                                      : launch_.device,
                               .age_s = age_s,
                               .exclusive = launch_.exclusive,
                               .gpus = request.built_for == DeviceKind::opencl ? 1 : launch_.gpus},
@@ -215,7 +240,8 @@ private:
         program.is_admitted = true;
         program.admission = *turn->admission;
         if (const std::string& device = turn->admission->device; is_run()) {
-            say("running on " + device + (device.ends_with("/cpu") ? " (CPU device)" : " (GPU)"));
+            say("running on " + device +
+                (device.find("/cpu") != std::string::npos ? " (CPU device)" : " (GPU)"));
         }
         for (const Admission& admission : turn->further) {
             program.further.emplace_back().admission = admission;

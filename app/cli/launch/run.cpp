@@ -158,7 +158,7 @@ int run_built(HubLink& hub, Request& request) {
     if (built.has_rpath && built.links_runtime) {
         preload_runtime(request.launch.command);
     }
-    hub.call(api::GetBuildTarget{.device = request.launch.device}); // refuse before the program does anything
+    find_any_target(hub, request.launch.device); // refuse before the program does anything
     return launch(hub, Interruptions(), request.launch);
 }
 

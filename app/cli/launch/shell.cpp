@@ -29,7 +29,7 @@ nvidia-smi, ncu, nsys, compute-sanitizer, and Python scripts that use CuPy or Nu
 /// Empty, with a warning, when the hub cannot say. The shell is still of use for building.
 std::optional<api::BuildTarget> find_target(HubLink& hub, DevicePreference device) {
     try {
-        return hub.call(api::GetBuildTarget{.device = device});
+        return find_any_target(hub, device);
     } catch (const Failure& failure) {
         say(failure.what());
         return std::nullopt;

@@ -32,7 +32,10 @@ std::string mismatch(const std::string& program, DeviceKind built_for) {
 
 SlotRequest::SlotRequest(HubLink& hub, api::QueueRun request, std::optional<DeviceKind> built_for)
     : hub_(hub), request_(std::move(request)), built_for_(built_for) {
-    if (built_for) {
+    if (built_for == DeviceKind::opencl) {
+        request_.opencl = true;
+        built_for_.reset();
+    } else if (built_for) {
         const auto needed = built_for == DeviceKind::cuda ? DevicePreference::gpu : DevicePreference::cpu;
         if (request_.device != DevicePreference::automatic && request_.device != needed) {
             throw Failure(Cause::bad_input, mismatch(request_.program, *built_for));
