@@ -7,13 +7,16 @@ set(WARPROOM_CUDA_ARCHITECTURES "80;90" CACHE STRING
 #
 # Makes lib/warproom/programs/NAME, a program for `warproom run`. The target NAME is an ordinary executable
 # whose .cu sources nvcc compiles. They name the project's headers from its root, as "core/lab/ids.hpp".
+# It ships in the client package, unless it is given another FOLDER.
 #
 # ALSO_FOR_CPU makes the target and program NAME-cpu too, from the same sources, for the CPU device. That link
 # is not transitive: LINK must then list static libraries only, all that are needed, users first.
 function(warproom_cuda_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "ALSO_FOR_CPU" "FOLDER" "SOURCES;LINK;DEFINITIONS;NVCC_FLAGS")
+  set(package "")
   if(NOT arg_FOLDER)
     set(arg_FOLDER ${WARPROOM_LIB_DIR}/programs)
+    set(package client)
   endif()
   file(MAKE_DIRECTORY ${arg_FOLDER})
   list(TRANSFORM arg_DEFINITIONS PREPEND -D OUTPUT_VARIABLE flags)
@@ -57,7 +60,8 @@ function(warproom_cuda_program name)
   target_link_libraries(${name} PRIVATE ${arg_LINK} CUDA::cudart Threads::Threads)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR} ${WARPROOM_SHARE_DIR}/include)
   target_compile_definitions(${name} PRIVATE ${arg_DEFINITIONS})
-  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX RUNTIME_OUTPUT_DIRECTORY ${arg_FOLDER})
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX RUNTIME_OUTPUT_DIRECTORY ${arg_FOLDER}
+                                           WARPROOM_PACKAGE "${package}")
 
   if(arg_ALSO_FOR_CPU)
     list(TRANSFORM arg_LINK REPLACE "(.+)" "$<TARGET_FILE:\\1>" OUTPUT_VARIABLE libraries)
@@ -73,5 +77,9 @@ function(warproom_cuda_program name)
       COMMENT "Building ${name} for the CPU device"
       VERBATIM)
     add_custom_target(${name}-cpu ALL DEPENDS ${program})
+    if(package)
+      install(PROGRAMS ${program} DESTINATION lib/warproom/programs COMPONENT ${package})
+      set_property(GLOBAL APPEND PROPERTY WARPROOM_INSTALLED_TARGETS ${name}-cpu)
+    endif()
   endif()
 endfunction()

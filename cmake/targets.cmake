@@ -58,4 +58,5 @@ function(warproom_program name)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARPROOM_BIN_DIR}
                                            WARPROOM_PACKAGE "${arg_PACKAGE}")
   warproom_expose_folder(${name} PRIVATE)
+  set_property(GLOBAL APPEND PROPERTY WARPROOM_PROGRAMS ${name})
 endfunction()

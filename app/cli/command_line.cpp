@@ -187,7 +187,7 @@ void add_machine_commands(CLI::App& app, Arguments& given) {
     const auto list = [&] { list_machines(given.format()); };
     auto& machine = add_command(app, given, "machine", "Administer machines and join codes", list);
     add_command(machine, given, "list", "List the GPU servers and lab PCs", list);
-    add_command(machine, given, "join-code", "Make a code for 'node --join' or 'agent --join'",
+    add_command(machine, given, "join-code", "Make a code for 'setup server' or 'setup pc'",
                 [&] { make_join_code(choose<MachineKind>("kind of machine", given.kind), given.format()); })
         .add_option("KIND", given.kind, "server or pc")
         ->required();
@@ -311,10 +311,13 @@ void add_commands(CLI::App& app, Arguments& given) {
     app.add_subcommand("shell", "Open a shell in which nvcc, make, cmake and ./a.out use the lab");
     app.add_subcommand("exercise", "Get exercises, check your work, and write exercises");
     app.add_subcommand("desktop", "Open the application");
+    app.add_subcommand("setup", "Set a lab up in three steps");
+    app.add_subcommand("doctor", "Check this machine and its way to the lab");
     app.add_subcommand("marks", "See, change and export the marks of exercises");
     app.add_subcommand("stats", "Show how the lab is used, and export or erase a person's data");
     app.add_subcommand("overhead", "Measure what forwarding costs, from any lab PC");
     app.add_subcommand("plan", "Work out how many GPUs a class needs");
+    app.add_subcommand("slurm", "Let a pool borrow GPUs from a Slurm cluster, and watch its jobs");
     app.add_subcommand("psystem", "Simulate a P system with active membranes");
 
     add_sign_in_commands(app, given);

@@ -1,5 +1,6 @@
 #include "server/machine/membership.hpp"
 
+#include "core/home/services.hpp"
 #include "core/protocol/json.hpp"
 #include "server/machine/this_computer.hpp"
 
@@ -12,31 +13,6 @@ namespace warproom {
 namespace {
 
 using namespace std::chrono_literals;
-
-struct Stored {
-    HubAddress hub;
-    api::Enrolment enrolment;
-};
-
-/// The file is two lines of JSON.
-void store(const Path& file, const Stored& stored) {
-    write_file(file, to_json(stored.hub) + "\n" + to_json(stored.enrolment) + "\n");
-}
-
-std::optional<Stored> load(const Path& file) {
-    const auto content = read_file(file);
-    if (!content) {
-        return std::nullopt;
-    }
-    const std::size_t split = std::min(content->find('\n'), content->size());
-    try {
-        return Stored{from_json<HubAddress>(content->substr(0, split)),
-                      from_json<api::Enrolment>(content->substr(split))};
-    } catch (const Failure& failure) {
-        throw Failure(Cause::bad_input, file.string() + " is damaged. " + failure.what() +
-                                            " Restore it, or delete it and join again with --join CODE.");
-    }
-}
 
 /// CLOCK_BOOTTIME cannot be set, and keeps counting while a PC is suspended.
 double read_clock(clockid_t clock) {
@@ -79,17 +55,17 @@ Hardware describe_hardware(const std::string& name, const Path& folder, const ap
 }
 
 /// Empty if the service was asked to stop before the hub came.
-std::optional<Stored> enrol(const Service& service, MachineKind kind, const JoinOptions& options,
-                            const api::Heartbeat& heartbeat) {
+std::optional<KeptEnrolment> enrol(const Service& service, MachineKind kind, const JoinOptions& options,
+                                   const api::Heartbeat& heartbeat) {
     const Invitation& invitation = *options.invitation;
     const std::string name = name_to_ask_for(options);
     HubClient client(invitation.hub, "");
     const double began = read_clock(CLOCK_BOOTTIME);
     for (bool logged = false;; logged = true) {
         try {
-            return Stored{invitation.hub,
-                          client.call(api::Enrol{invitation.secret, name, kind,
-                                                 describe_hardware(name, service.folder(), heartbeat)})};
+            return KeptEnrolment{invitation.hub, client.call(api::Enrol{
+                                                     invitation.secret, name, kind,
+                                                     describe_hardware(name, service.folder(), heartbeat)})};
         } catch (const Failure& failure) {
             if (failure.cause() != Cause::unreachable) {
                 throw;
@@ -119,14 +95,19 @@ std::vector<Flag> JoinOptions::flags() {
          [this](const std::string& text) { name = text; }}};
 }
 
-std::unique_ptr<Membership> Membership::join(const Service& service, MachineKind kind,
-                                             const JoinOptions& options, const Describe& describe,
-                                             const Obey& obey) {
-    const Path file = service.folder() / "enrolment";
+std::unique_ptr<Membership> Membership::join(const Service& service, MachineKind kind, JoinOptions options,
+                                             const Describe& describe, const Obey& obey) {
+    const Path left_code = left_code_file(service.folder());
+    if (!options.invitation && exists(left_code)) {
+        options.invitation = read_invitation(left_code);
+    }
+    const Path file = enrolment_file(service.folder());
     const auto& invitation = options.invitation;
     const std::string remedy =
-        "Get a join code from the hub's admin, and run `warproom " + service.name() + " --join CODE`.";
-    std::optional<Stored> stored = load(file);
+        std::string("Get a join code from the hub's admin, and run `sudo warproom setup ") +
+        (kind == MachineKind::pc ? "pc" : "server") + " CODE`, or `warproom " + service.name() +
+        " --join CODE`.";
+    std::optional<KeptEnrolment> stored = read_enrolment(file);
     if (stored && (!invitation || invitation->hub.fingerprint == stored->hub.fingerprint)) {
         std::unique_ptr<Membership> known(new Membership(service, options, stored->hub, stored->enrolment));
         if (invitation && to_json(invitation->hub) != to_json(stored->hub)) {
@@ -138,6 +119,9 @@ std::unique_ptr<Membership> Membership::join(const Service& service, MachineKind
                 !options.name.empty() && options.name != name) {
                 log_info("The hub knows this machine as " + name +
                          ". `warproom machine rename` changes that.");
+            }
+            if (!failure) {
+                std::filesystem::remove(left_code);
             }
             known->log_change(failure);
             known->keep_beating(describe, obey);
@@ -154,18 +138,19 @@ std::unique_ptr<Membership> Membership::join(const Service& service, MachineKind
     if (!stored) {
         return nullptr;
     }
-    store(file, *stored);
+    write_enrolment(file, *stored);
     log_info("Joined the hub at " + stored->hub.host + " as " + stored->enrolment.name + ".");
     std::unique_ptr<Membership> joined(new Membership(service, options, stored->hub, stored->enrolment));
     joined->is_new_ = true;
     joined->log_change(joined->first_beat(service, describe));
+    std::filesystem::remove(left_code);
     joined->keep_beating(describe, obey);
     return joined;
 }
 
 Membership::Membership(const Service& service, const JoinOptions& options, HubAddress hub,
                        api::Enrolment enrolment)
-    : file_(service.folder() / "enrolment"), name_(name_to_ask_for(options)),
+    : file_(enrolment_file(service.folder())), name_(name_to_ask_for(options)),
       instance_(instance_of(service.lock_file())), started_(read_clock(CLOCK_BOOTTIME)),
       give_up_seconds_(options.give_up_seconds), answered_(started_), enrolment_(std::move(enrolment)),
       hub_(std::move(hub)), client_(connect()), hub_time_at_boot_(read_clock(CLOCK_REALTIME) - started_) {}
@@ -250,7 +235,7 @@ bool Membership::moves_to_offered() {
             return false;
         }
     }
-    store(file_, {*offered_, enrolment_});
+    write_enrolment(file_, {*offered_, enrolment_});
     client_ = std::move(client);
     const std::scoped_lock lock(mutex_);
     hub_ = *offered_;
@@ -277,7 +262,7 @@ void Membership::check_in(const api::Heartbeat& heartbeat) {
     if (differs) {
         client_ = connect();
         try {
-            store(file_, {hub_, enrolment_});
+            write_enrolment(file_, {hub_, enrolment_});
         } catch (const Failure& failure) {
             log_warning(failure.what() + std::string(" The hub will know this computer by its hardware."));
         }

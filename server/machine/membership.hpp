@@ -27,11 +27,11 @@ public:
     using Obey = std::function<void(const api::EndOrder&)>;
 
     /// Enrols unless this home already has, waiting for the hub if need be, and tries a first heartbeat.
+    /// With no code among the options, it uses one that `warproom setup` has left.
     /// More follow on a thread of their own, and on destruction a last one says that the machine is leaving.
     /// Null if the service was asked to stop meanwhile. Throws Failure if the hub will not have it.
-    static std::unique_ptr<Membership> join(const Service& service, MachineKind kind,
-                                            const JoinOptions& options, const Describe& describe,
-                                            const Obey& obey = {});
+    static std::unique_ptr<Membership> join(const Service& service, MachineKind kind, JoinOptions options,
+                                            const Describe& describe, const Obey& obey = {});
 
     /// Whether it enrolled just now.
     bool is_new() const { return is_new_; }
