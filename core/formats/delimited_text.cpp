@@ -147,10 +147,9 @@ HeaderPlace find_header(std::string_view text, char separator, const HeaderScore
 
 } // namespace
 
-Table read_table(std::string_view bytes, const HeaderScore& score) {
-    if (bytes.size() > largest_table_bytes) {
-        throw Failure(Cause::bad_input, "The file is larger than " +
-                                            std::to_string(largest_table_bytes >> 20) +
+Table read_table(std::string_view bytes, const HeaderScore& score, const TableLimits& limits) {
+    if (bytes.size() > limits.bytes) {
+        throw Failure(Cause::bad_input, "The file is larger than " + std::to_string(limits.bytes >> 20) +
                                             " MiB. Check that it is the right one, and delete the columns "
                                             "that are not needed.");
     }
@@ -182,9 +181,9 @@ Table read_table(std::string_view bytes, const HeaderScore& score) {
         if (!scanned->flaw.empty()) {
             throw row_failure(scanned->row, scanned->flaw);
         }
-        if (table.rows.size() == most_table_rows) {
-            throw row_failure(scanned->row, "is past the limit of " + std::to_string(most_table_rows) +
-                                                " rows. Make one file for each course.");
+        if (table.rows.size() == limits.rows) {
+            throw row_failure(scanned->row, "is past the limit of " + std::to_string(limits.rows) +
+                                                " rows. " + limits.remedy);
         }
         (scanned->row.number == place.row ? table.header : table.rows.emplace_back()) =
             std::move(scanned->row);

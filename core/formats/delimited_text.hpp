@@ -42,9 +42,15 @@ struct Table {
 using HeaderScore = std::function<int(const TableRow&)>;
 inline constexpr int sure_header_score = 3;
 
+struct TableLimits {
+    std::size_t bytes = largest_table_bytes;
+    std::size_t rows = most_table_rows;
+    const char* remedy = "Make one file for each course."; ///< for too many rows
+};
+
 /// Finds the encoding, the separator and the header. If no row scores, the first is taken for the header.
 /// Throws Failure (bad_input).
-Table read_table(std::string_view bytes, const HeaderScore& score);
+Table read_table(std::string_view bytes, const HeaderScore& score, const TableLimits& limits = {});
 
 /// "Row 7 `complaint`"
 Failure row_failure(const TableRow& row, const std::string& complaint);

@@ -1,0 +1,1 @@
+warproom_test(placement PRIVATE warproom_placement warproom_test_refusal)
