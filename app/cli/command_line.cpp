@@ -316,6 +316,7 @@ void add_commands(CLI::App& app, Arguments& given) {
     app.add_subcommand("marks", "See, change and export the marks of exercises");
     app.add_subcommand("stats", "Show how the lab is used, and export or erase a person's data");
     app.add_subcommand("overhead", "Measure what forwarding costs, from any lab PC");
+    app.add_subcommand("place", "See why each run went to the device that it did");
     app.add_subcommand("plan", "Work out how many GPUs a class needs");
     app.add_subcommand("slurm", "Let a pool borrow GPUs from a Slurm cluster, and watch its jobs");
     app.add_subcommand("psystem", "Simulate a P system with active membranes");

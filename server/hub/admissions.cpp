@@ -23,7 +23,8 @@ const OfferedDevice& offered_device(const Offer& offer, const Slot& slot) {
                               [](const OfferedDevice& one) { return one.device.id; });
 }
 
-std::optional<std::string> cause_of(const Place& place, const Offer& offer, bool exclusive, int devices) {
+std::optional<std::string> cause_of(const Place& place, const Offer& offer, const Placement::Search& search,
+                                    int devices) {
     if (place.behind_own_runs) {
         return "You have as many runs going as one person may, so this one waits for one of them to end.";
     }
@@ -33,11 +34,15 @@ std::optional<std::string> cause_of(const Place& place, const Offer& offer, bool
     if (devices > 1) {
         return "This run waits until " + std::to_string(devices) + " devices can take it at once.";
     }
-    if (exclusive) {
+    if (search.requirements.exclusive) {
         return "An exclusive run waits until it has a device to itself.";
     }
     if (!offer.devices.empty() && std::ranges::all_of(offer.devices, &OfferedDevice::borrowed)) {
         return "The timetable reserves your devices for others now, and they go first.";
+    }
+    if (search.circumstances.has_let_one_pass) {
+        return "Another device was free, but this run is predicted to finish sooner if it waits for a "
+               "quicker one.";
     }
     return std::nullopt;
 }
@@ -56,8 +61,9 @@ Claim Admissions::Applicant::claim(RunId id, double since) const {
 Admissions::Admissions(Store& store, Fleet& fleet, const Pools& pools, Assignments& assignments,
                        RunBook& book, Room& room, int ticket_seconds)
     : store_(store), fleet_(fleet), pools_(pools), assignments_(assignments), book_(book), room_(room),
-      ticket_seconds_(ticket_seconds), started_(steady_now()) {
+      ticket_seconds_(ticket_seconds), placement_(store, fleet, book), started_(steady_now()) {
     book_.on_end([this](RunId id) {
+        placement_.end(id);
         forget(id);
         serve_queue();
     });
@@ -82,8 +88,9 @@ std::vector<Capacity> Admissions::capacities() const {
 }
 
 api::BuildTarget Admissions::handle(const api::GetBuildTarget& request, const Caller& caller) {
-    const Offer offer =
+    Offer offer =
         assignments_.offer_for(caller, seat(caller, request.voucher), request.device, false, request.opencl);
+    placement::drop_old_architectures(offer.architectures);
     return {offer.kind, offer.architectures, offer.description,
             room_.handle(api::ListMessages{}, caller).messages};
 }
@@ -119,7 +126,11 @@ Admission Admissions::make_admission(const Slot& slot, const Applicant& applican
 
 bool Admissions::admit_at_once(Applicant& applicant) {
     serve_queue();
-    auto slot = book_.queue().free_slot(applicant.claim({}, 0), capacities(), steady_now());
+    const auto ranking = [&](const Claim& claim, std::vector<Opening>& openings) {
+        placement_.rank(applicant.search, claim, openings);
+    };
+    auto slot =
+        book_.queue().free_slot(applicant.claim({}, steady_now()), capacities(), steady_now(), ranking);
     if (!slot) {
         return false;
     }
@@ -128,12 +139,16 @@ bool Admissions::admit_at_once(Applicant& applicant) {
     run.ticket_expires = ticket_expiry(*slot, applicant);
     slot->run = book_.add(run, slot);
     applicant.admission = make_admission(*slot, applicant, *run.ticket_expires);
-    admit_further(*slot, applicant);
+    finish_admitting(*slot, applicant);
     return true;
 }
 
-/// Each is a run of its own, so that its node limits it and reports on it as on any other.
-void Admissions::admit_further(const Slot& first, Applicant& applicant) {
+/// Each further device is a run of its own, so that its node limits it and reports on it as on any other.
+void Admissions::finish_admitting(const Slot& first, Applicant& applicant) {
+    std::vector<DeviceId> devices{first.device};
+    std::ranges::transform(first.further, std::back_inserter(devices), &Slot::device);
+    const double waited_s = applicant.admission->queue_s;
+    placement_.start(applicant.search, applicant.offer, first, devices, waited_s);
     for (Slot slot : first.further) {
         NewRun run = applicant.run;
         run.key.reset();
@@ -142,27 +157,42 @@ void Admissions::admit_further(const Slot& first, Applicant& applicant) {
         run.ticket_expires = ticket_expiry(slot, applicant);
         slot.run = book_.add(run, slot);
         applicant.further.push_back(make_admission(slot, applicant, *run.ticket_expires));
+        placement_.start(applicant.search, applicant.offer, slot, devices, waited_s);
     }
 }
 
-Offer Admissions::offer_for(const api::QueueRun& request, const Caller& caller, const NewRun& run) {
-    Offer offer = assignments_.offer_for(caller, run.machine, request.device, run.exclusive, request.opencl);
-    if (offer.awaited.empty() && std::ssize(offer.devices) < request.gpus) {
-        throw Failure(Cause::no_device, "This run asks for " + std::to_string(request.gpus) +
+/// Changes nothing if it throws.
+void Admissions::take_offer(Applicant& applicant, Offer offer) {
+    Placement::Search search = applicant.search;
+    placement_.consider(search, offer);
+    const auto most = std::max<std::ptrdiff_t>(offer.most_devices, std::ssize(offer.devices));
+    if (applicant.devices > 1 && most < applicant.devices) {
+        throw Failure(Cause::no_device, "This run asks for " + std::to_string(applicant.devices) +
                                             " devices, and " + offer.description + " has " +
-                                            std::to_string(offer.devices.size()) +
+                                            std::to_string(most) +
                                             " that can take it. Ask for fewer, or ask your instructor for a "
                                             "larger pool.");
     }
-    return offer;
+    applicant.search = std::move(search);
+    applicant.offer = std::move(offer);
+    applicant.offered = steady_now();
+}
+
+Admissions::Applicant Admissions::new_applicant(const api::QueueRun& request, const Caller& caller,
+                                                const NewRun& run) {
+    return {.caller = caller,
+            .offered = steady_now(),
+            .run = run,
+            .devices = request.gpus,
+            .search = Placement::begin_search(run, request)};
 }
 
 Admission Admissions::handle(const api::StartRun& request, const Caller& caller) {
     NewRun run = new_run(*caller.person, request.program, request.age_s, std::nullopt);
     run.purpose = caller.is_errand ? Purpose::measuring : Purpose::own;
     run.machine = seat(caller, request.voucher);
-    Applicant applicant{
-        .caller = caller, .offer = offer_for({.device = request.device}, caller, run), .run = run};
+    Applicant applicant = new_applicant({}, caller, run);
+    take_offer(applicant, assignments_.offer_for(caller, run.machine, request.device, false));
     if (admit_at_once(applicant)) {
         return std::move(*applicant.admission);
     }
@@ -196,21 +226,15 @@ api::Turn Admissions::arrive(Applicant applicant) {
 }
 
 /// Assignments, the timetable and devices change while a run waits. Returns whether it is new to the queue.
-bool Admissions::renew_offer(RunId id, const api::QueueRun& request, const Caller& caller,
-                             const NewRun& run) {
+bool Admissions::renew_offer(RunId id, const api::QueueRun& request, const Caller& caller, NewRun run) {
     const RunParties parties = book_.find(id)->parties;
-    const auto [entry, is_new] = applicants_.try_emplace(id, Applicant{.offered = steady_now()});
+    run.exclusive = parties.exclusive;
+    const auto [entry, is_new] = applicants_.try_emplace(id, new_applicant(request, caller, run));
     Applicant& applicant = entry->second;
     applicant.caller = caller;
-    if (is_new) {
-        applicant.run = run;
-        applicant.run.exclusive = parties.exclusive;
-        applicant.devices = request.gpus;
-    }
-    applicant.run.machine = run.machine;
     try {
-        applicant.offer = offer_for(request, caller, applicant.run);
-        applicant.offered = steady_now();
+        take_offer(applicant, assignments_.offer_for(caller, run.machine, request.device, run.exclusive,
+                                                     applicant.search.opencl));
     } catch (const Failure& failure) {
         applicant.offer = {};
         if (failure.cause() != Cause::no_device || steady_now() > applicant.offered + outage_seconds) {
@@ -235,11 +259,10 @@ std::optional<api::Turn> Admissions::handle(const api::QueueRun& request, const 
     const auto known = store_.find_run(run.person, request.key);
     if (!known) {
         run.machine = seat(caller, request.voucher);
-        return arrive({.caller = caller,
-                       .offer = offer_for(request, caller, run),
-                       .offered = steady_now(),
-                       .run = run,
-                       .devices = request.gpus});
+        Applicant applicant = new_applicant(request, caller, run);
+        take_offer(applicant, assignments_.offer_for(caller, run.machine, request.device, run.exclusive,
+                                                     request.opencl));
+        return arrive(std::move(applicant));
     }
     const RunId id = *known;
     run.machine = fleet_.vouched_pc(request.voucher, time_now());
@@ -275,14 +298,13 @@ std::optional<api::Turn> Admissions::handle(const api::QueueRun& request, const 
     return std::nullopt;
 }
 
-RunId Admissions::queue_own(const Person& person, NewRun run, Offer offer, PersonId holder,
+RunId Admissions::queue_own(const Person& person, const NewRun& run, Offer offer, PersonId holder,
                             std::function<void()> on_admitted) {
-    return arrive({.caller = {.person = person, .peer_address = "127.0.0.1"},
-                   .offer = std::move(offer),
-                   .holder = holder,
-                   .on_admitted = std::move(on_admitted),
-                   .run = std::move(run)})
-        .run;
+    Applicant applicant = new_applicant({}, {.person = person, .peer_address = "127.0.0.1"}, run);
+    applicant.holder = applicant.search.worker_holder = holder;
+    applicant.on_admitted = std::move(on_admitted);
+    take_offer(applicant, std::move(offer));
+    return arrive(std::move(applicant)).run;
 }
 
 std::optional<Admission> Admissions::ask_after_own(RunId id, Offer offer) {
@@ -291,7 +313,7 @@ std::optional<Admission> Admissions::ask_after_own(RunId id, Offer offer) {
         throw Failure(Cause::conflict, ended_turn(id).ended.value());
     }
     if (Applicant& applicant = found->second; !applicant.admission) {
-        applicant.offer = std::move(offer);
+        take_offer(applicant, std::move(offer));
         book_.hear_launcher(id);
         book_.queue().wait(applicant.claim(id, steady_now()));
         serve_queue();
@@ -300,20 +322,24 @@ std::optional<Admission> Admissions::ask_after_own(RunId id, Offer offer) {
 }
 
 void Admissions::serve_queue() noexcept {
+    placement_.begin_round();
     if (std::ranges::all_of(applicants_,
                             [](const auto& entry) { return entry.second.admission.has_value(); })) {
         return;
     }
     try {
         const std::vector<Capacity> open = capacities();
-        while (const auto slot = book_.queue().next(open, steady_now())) {
+        const Ranking ranking = [this](const Claim& claim, std::vector<Opening>& openings) {
+            placement_.rank(applicants_.at(claim.run).search, claim, openings);
+        };
+        for (; const auto slot = book_.queue().next(open, steady_now(), ranking); placement_.begin_round()) {
             Applicant& applicant = applicants_.at(slot->run);
             const Timestamp expires = ticket_expiry(*slot, applicant);
             Admission admission = make_admission(*slot, applicant, expires);
             admission.queue_s = std::max(0.0, time_now() - book_.find(slot->run)->parties.queued.value());
             book_.take_from_queue(*slot, expires);
             applicant.admission = std::move(admission);
-            admit_further(*slot, applicant);
+            finish_admitting(*slot, applicant);
             if (const AnswerTurn answer = std::exchange(applicant.held, {})) {
                 answer(applicant.turn(slot->run));
             } else if (applicant.on_admitted) {
@@ -351,8 +377,8 @@ std::map<RunId, api::Turn> Admissions::waiting_turns() {
             .run = place.run,
             .place = place.place,
             .wait_s = trouble_ ? std::nullopt : place.wait_s,
-            .cause = trouble_ ? trouble_
-                              : cause_of(place, applicant.offer, applicant.run.exclusive, applicant.devices)};
+            .cause =
+                trouble_ ? trouble_ : cause_of(place, applicant.offer, applicant.search, applicant.devices)};
     }
     return turns;
 }
@@ -378,6 +404,7 @@ int Admissions::waiting_for(PoolId pool) {
 }
 
 void Admissions::tick() noexcept {
+    placement_.history().tick();
     serve_queue();
     try {
         for (const auto& [id, turn] : waiting_turns()) {

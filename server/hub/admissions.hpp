@@ -1,6 +1,7 @@
 #pragma once
 
 #include "server/hub/assignments.hpp"
+#include "server/hub/placement/placement.hpp"
 #include "server/hub/room.hpp"
 #include "server/hub/run_book.hpp"
 
@@ -21,11 +22,12 @@ public:
 
     /// Queues a run of the hub's own. Its ticket names `holder`. `on_admitted` may neither throw nor call
     /// back.
-    RunId queue_own(const Person& person, NewRun run, Offer offer, PersonId holder,
+    RunId queue_own(const Person& person, const NewRun& run, Offer offer, PersonId holder,
                     std::function<void()> on_admitted);
     /// Every second or so, or it loses its place. Throws Failure (conflict) if it has been ended.
     std::optional<Admission> ask_after_own(RunId id, Offer offer);
 
+    Placement& placement() { return placement_; }
     /// In order.
     std::vector<QueuedRun> queue();
     /// How many runs more devices in that pool would start.
@@ -47,6 +49,7 @@ private:
         NewRun run;
         int devices = 1;
         std::vector<Admission> further;
+        Placement::Search search;
 
         api::Turn turn(RunId id) const { return {.run = id, .admission = admission, .further = further}; }
         Claim claim(RunId id, double since) const;
@@ -55,12 +58,13 @@ private:
     std::optional<MachineId> seat(const Caller& caller, const std::optional<std::string>& voucher);
     std::vector<Capacity> capacities() const;
     bool admit_at_once(Applicant& applicant);
-    void admit_further(const Slot& first, Applicant& applicant);
+    void finish_admitting(const Slot& first, Applicant& applicant);
+    void take_offer(Applicant& applicant, Offer offer);
+    static Applicant new_applicant(const api::QueueRun& request, const Caller& caller, const NewRun& run);
     Timestamp ticket_expiry(const Slot& slot, const Applicant& applicant) const;
     Admission make_admission(const Slot& slot, const Applicant& applicant, Timestamp expires) const;
     api::Turn arrive(Applicant applicant);
-    bool renew_offer(RunId id, const api::QueueRun& request, const Caller& caller, const NewRun& run);
-    Offer offer_for(const api::QueueRun& request, const Caller& caller, const NewRun& run);
+    bool renew_offer(RunId id, const api::QueueRun& request, const Caller& caller, NewRun run);
     void serve_queue() noexcept;
     void forget(RunId id) noexcept;
     api::Turn ended_turn(RunId id);
@@ -73,6 +77,7 @@ private:
     RunBook& book_;
     Room& room_;
     int ticket_seconds_;
+    Placement placement_;
     std::map<RunId, Applicant> applicants_;
     double started_;
     std::optional<std::string> trouble_; ///< what keeps the queue from moving

@@ -30,6 +30,7 @@ public:
     void on_end(std::function<void(RunId)> listener) { on_end_ = std::move(listener); }
     /// Null once it has ended.
     const OpenRun* find(RunId id) const;
+    const std::map<RunId, OpenRun>& open_runs() const { return open_; }
 
     /// With a slot, `run` has that device and a ticket's expiry; without one, it is queued.
     RunId add(const NewRun& run, std::optional<Slot> slot);

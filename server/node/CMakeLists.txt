@@ -12,7 +12,7 @@ warproom_program(warproom-node PACKAGE node
           options.cpp outbox.cpp oversight.cpp sandbox.cpp turn_seat.cpp used_tickets.cpp worker_process.cpp
           worker_starter.cpp
   PRIVATE warproom_worker_policy warproom_machine warproom_transport warproom_cpu_device warproom_cuda_device
-          warproom_opencl_device ${CMAKE_DL_LIBS})
+          warproom_calibrator warproom_opencl_device ${CMAKE_DL_LIBS})
 target_sources(warproom-node PRIVATE offered_devices.cpp)
 set_source_files_properties(sandbox.cpp PROPERTIES COMPILE_DEFINITIONS WARPROOM_NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")
-add_dependencies(warproom-node warproom-job warproom-worker)
+add_dependencies(warproom-node warproom-calibrate warproom-job warproom-worker)

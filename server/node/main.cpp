@@ -1,6 +1,7 @@
 // The node of a GPU server: it offers the devices to the hub, and joins each admitted program to a worker.
 
 #include "core/home/installation.hpp"
+#include "server/calibration/calibrator.hpp"
 #include "server/node/dispatcher.hpp"
 #include "server/node/load_meter.hpp"
 #include "server/node/options.hpp"
@@ -129,6 +130,9 @@ void serve(const Service& service, const Options& options) {
         outbox.discard();
     }
     const std::jthread courier([&](const std::stop_token& stop) { outbox.deliver(*membership, stop); });
+    const std::jthread calibrator([&](const std::stop_token& stop) {
+        calibrate_when_idle(*membership, [&] { return outbox.runs().empty(); }, stop);
+    });
 
     Dispatchers dispatchers;
     for (const OwnDevice& device : devices) {

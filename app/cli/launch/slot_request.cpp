@@ -1,6 +1,7 @@
 #include "app/cli/launch/slot_request.hpp"
 
 #include "app/cli/launch/exercise_at_hand.hpp"
+#include "app/cli/launch/program_needs.hpp"
 #include "app/lab_access/peer.hpp"
 #include "app/terminal/output.hpp"
 
@@ -45,11 +46,13 @@ SlotRequest::SlotRequest(HubLink& hub, api::QueueRun request, std::optional<Devi
 }
 
 std::optional<api::Turn> SlotRequest::await(const Socket& program) {
+    // In a shell, the program's folder and environment are not ours.
+    const auto process = own_peer(program);
+    const Path about = process ? "/proc/" + std::to_string(*process) : "/proc/self";
     if (!request_.exercise) {
-        // In a shell, the program's folder is not ours.
-        const auto process = own_peer(program);
-        request_.exercise = exercise_at_hand(process ? "/proc/" + std::to_string(*process) + "/cwd" : ".");
+        request_.exercise = exercise_at_hand(about / "cwd");
     }
+    describe_for_placement(request_, about);
     hub_.restart_lab_if_stopped();
     if (auto first = ask(); is_final(first)) {
         return first;

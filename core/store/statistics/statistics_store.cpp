@@ -166,6 +166,11 @@ std::string StatisticsReader::export_person(const Person& person, const std::str
                                     "FROM deliveries JOIN messages ON id = message WHERE person = ?"))},
         {"audit_log", json_list(acts)},
         {"runs", json_list(runs)},
+        {"placements",
+         json_list(
+             rows("SELECT json_object('run', run, 'reason', reason, 'explanation', explanation, "
+                  "'predicted_s', predicted_s, 'actual_s', actual_s) FROM placements JOIN runs ON id = run "
+                  "WHERE person = ? ORDER BY run"))},
         {"coursework", coursework}};
     std::string document;
     for (const auto& [name, value] : members) {

@@ -77,6 +77,7 @@ public:
             return "person " + std::to_string(number(person.id));
         });
         questions_.tell([id = person.id](Analyst& analyst) { analyst.forget(id); });
+        core_.admissions.placement().history().reload();
         core_.room.see_out(person);
         core_.announce(api::Change::lab);
         core_.announce(api::Change::runs);

@@ -1,0 +1,1 @@
+warproom_test(hub_placement PRIVATE warproom_test_refusal warproom_test_support)
