@@ -3,6 +3,7 @@
 #include "app/desktop/charts/graph_card.hpp"
 #include "app/desktop/charts/graph_files.hpp"
 #include "app/desktop/overhead/measured_overhead.hpp"
+#include "app/desktop/placement/placement_view.hpp"
 #include "app/desktop/plan/plan_view.hpp"
 #include "app/desktop/statistics/filter_bar.hpp"
 #include "app/desktop/statistics/person_data_dialog.hpp"
@@ -70,6 +71,9 @@ void UsagePage::add_tabs(Switch& tabs) {
     listed->addWidget(runs_);
     runs_tab_ = make_scrolling(listed);
     tabs.add(tr("Runs"), "tab_runs", runs_tab_);
+    auto* placed = make_column(0);
+    placed->addWidget(new PlacementView(link(), role()));
+    tabs.add(tr("Placement"), "tab_placement", make_scrolling(placed));
     if (role() != Role::student) {
         tabs.add(tr("Plan"), "tab_plan", new PlanView(link()));
     }
