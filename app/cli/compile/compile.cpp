@@ -1,5 +1,6 @@
 #include "app/cli/compile/compile.hpp"
 
+#include "app/cli/compile/built_program.hpp"
 #include "app/cli/compile/program_cache.hpp"
 #include "app/cli/shell/build_commands.hpp"
 #include "app/shell_hook/variables.hpp"
@@ -196,6 +197,14 @@ public:
                 return {.interruption = ending.interruption};
             }
             read_depfile(depfile, inputs);
+        }
+        if (const BuiltProgram built = on_cpu_ ? BuiltProgram{} : inspect_built_program(program);
+            built.links_runtime && built.obstacle) {
+            entry.abandon_build();
+            throw Failure(Cause::bad_input, "The program that " + compiler_.string() + " made " +
+                                                *built.obstacle +
+                                                " Put the bin folder of the CUDA Toolkit " WARPROOM_CUDA_MAJOR
+                                                " first in PATH.");
         }
         add_own_libraries(build_.flags, inputs);
         return {.program = entry.publish(program, {inputs.begin(), inputs.end()})};

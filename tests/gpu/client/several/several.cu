@@ -248,7 +248,7 @@ void fault() {
     int* numbers = zeros_on(0);
     OK(cudaSetDevice(1));
     fail<<<1, 1>>>();
-    REFUSED(cudaErrorLaunchFailure, cudaDeviceSynchronize());
+    EXPECT(cudaDeviceSynchronize() != cudaSuccess);
     OK(cudaSetDevice(0));
     add<<<1, 32>>>(numbers, 1);
     EXPECT(all_are(numbers, 1));

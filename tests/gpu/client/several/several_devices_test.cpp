@@ -1,4 +1,4 @@
-// `run --gpus` and `shell --gpus`, on the CPU devices of two nodes.
+// `run --gpus` and `shell --gpus`, on two nodes: with their CPU devices, or both with this machine's GPU.
 
 #include "../../../app/cli/expectations.hpp"
 
@@ -37,13 +37,18 @@ class SeveralDevicesTest : public QObject {
 
 private slots:
     void initTestCase() {
+        const bool wants_gpu = qEnvironmentVariableIsSet("WARPROOM_TEST_ON_GPU");
+        if (wants_gpu && !std::filesystem::exists("/dev/nvidiactl")) {
+            QSKIP("This machine has no NVIDIA GPU.");
+        }
         lab_.emplace();
-        lab_->add_node("one");
-        lab_->add_node("two");
-        QVERIFY(
-            warproom({"pool", "set", "lab", "one/cpu", "two/cpu", "--runs-at-once", "1"}).status.succeeded());
-        QVERIFY(
-            warproom({"assign", "--person", lab_->admin_person().login, "--pool", "lab"}).status.succeeded());
+        Words pool{"pool", "set", "lab", "--runs-at-once", "1"};
+        for (const std::string node : {"one", "two"}) {
+            lab_->add_node(node, {"--device", wants_gpu ? "gpu" : "cpu"});
+            pool.push_back(node + (wants_gpu ? "/gpu0" : "/cpu"));
+        }
+        EXPECT_EXIT(warproom(pool), 0, "");
+        EXPECT_EXIT(warproom({"assign", "--person", lab_->admin_person().login, "--pool", "lab"}), 0, "");
         std::string build = "nvcc '" FOLDER "/several.cu' -o '" + program() + "'";
 #ifdef WITH_CUBLAS
         build += " -DWITH_CUBLAS -lcublas";
