@@ -124,8 +124,8 @@ void revoke_join_code(JoinCodeId id, Format format) {
 void make_join_code(MachineKind kind, Format format) {
     Visit visit;
     print_code(visit, visit.hub.call(api::MakeJoinCode{kind}).code,
-               kind == MachineKind::server ? "On each GPU server, run 'warproom node --join CODE'."
-                                           : "On each lab PC, run 'warproom agent --join CODE'.",
+               kind == MachineKind::server ? "On each GPU server, run 'sudo warproom setup server CODE'."
+                                           : "On each lab PC, run 'sudo warproom setup pc CODE'.",
                format);
 }
 
