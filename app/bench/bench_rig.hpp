@@ -94,4 +94,7 @@ private:
     RunId last_run_{};
 };
 
+/// The bytes copied at which a forwarded program takes as long as a local one.
+Figure find_break_even(BenchRig& rig, const LoopbackLink& link, int repeats);
+
 } // namespace warproom::bench

@@ -19,6 +19,7 @@ struct Options {
     int runs = 1'000'000;
     bool json = false;
     std::optional<LinkSettings> link;
+    std::optional<Path> local_runs;
 
     std::set<Part> parts{Part::loopback, Part::link, Part::server, Part::overload, Part::rush};
     std::vector<int> students{20, 60};

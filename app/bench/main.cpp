@@ -43,6 +43,7 @@ Options:
   --link RATE           go through a relay that acts as one shared link, such as 1Gb/s or 10Gb/s
   --round-trip TIME     of that link (default 0.3ms)
   --course FOLDER       the 21 course programs, from a copy of olcf/cuda-training-series
+  --local-runs FOLDER   keep the programs' local runs there, and compare with those that it holds
 
 Class options:
   --only PART,...       of these; by default, all:
@@ -188,6 +189,8 @@ bool take_option(cli::Words& words, Request& request) {
         request.options.agents = parse_count("--agents", *agents, 1, 1000);
     } else if (const auto seconds = take_for("hub", "--seconds")) {
         request.options.seconds = parse_count("--seconds", *seconds, 1, 1000);
+    } else if (const auto kept = take_for("programs", "--local-runs")) {
+        request.options.local_runs = std::filesystem::absolute(*kept);
     } else if (const auto folder = take_for(name == "timings" ? "timings" : "programs", "--course")) {
         std::ranges::copy(course_programs(*folder), std::back_inserter(request.programs));
     } else {

@@ -1,5 +1,6 @@
 #include "app/bench/bench_rig.hpp"
 #include "app/bench/benchmarks.hpp"
+#include "app/bench/kept_runs.hpp"
 #include "app/bench/same_results.hpp"
 
 #include <algorithm>
@@ -35,14 +36,14 @@ Figure local_start_up(BenchRig& rig, int repeats) {
     return median(extra);
 }
 
-bool agrees(const std::string& name, const std::vector<Captured>& local, const Captured& forwarded) {
+bool agrees(const std::string& name, const std::vector<TimedRun>& local, const Captured& forwarded) {
     std::vector<std::string> references;
     references.reserve(local.size());
-    for (const Captured& run : local) {
-        references.push_back(run.output);
+    for (const TimedRun& run : local) {
+        references.push_back(run.captured.output);
     }
     std::optional<std::string> difference = find_difference(references, forwarded.output);
-    if (forwarded.status.shell_status() != local.front().status.shell_status()) {
+    if (forwarded.status.shell_status() != local.front().captured.status.shell_status()) {
         difference = "it " + forwarded.status.describe() + ". " + forwarded.errors;
     }
     if (difference) {
@@ -63,34 +64,43 @@ RunReport report_of(BenchRig& rig, const Captured& forwarded) {
     }
 }
 
-Result measure(BenchRig& rig, const ProgramChoice& choice, const Path& program, int repeats) {
+Figure median_seconds(const std::vector<TimedRun>& runs) {
+    std::vector<double> seconds;
+    std::ranges::transform(runs, std::back_inserter(seconds), &TimedRun::seconds);
+    return median(seconds);
+}
+
+Result measure(BenchRig& rig, const ProgramChoice& choice, const Path& program, const Options& options) {
     Result result{.name = choice.file.string()};
     cli::say("timing " + result.name);
-    std::map<Way, std::vector<double>> seconds;
-    std::map<Way, std::vector<Captured>> runs;
+    const KeptRuns kept(options.local_runs, choice);
+    std::vector<TimedRun> local = kept.read();
+    const bool runs_locally = local.empty() && rig.ways().front() == Way::local;
+    std::vector<TimedRun> forwarded;
     std::vector<double> forwarding;
-    for (int repeat = 0; repeat < repeats; ++repeat) {
-        for (const Way way : rig.ways()) {
-            TimedRun run = rig.run(way, program);
-            seconds[way].push_back(run.seconds);
-            runs[way].push_back(std::move(run.captured));
+    for (int repeat = 0; repeat < options.repeats; ++repeat) {
+        if (runs_locally) {
+            local.push_back(rig.run(Way::local, program));
         }
-        const RunReport report = report_of(rig, runs[Way::forwarded].back());
+        forwarded.push_back(rig.run(Way::forwarded, program));
+        const RunReport report = report_of(rig, forwarded.back().captured);
         result.bytes = report.bytes_in.value_or(0) + report.bytes_out.value_or(0);
         if (report.forwarding_s) {
             forwarding.push_back(*report.forwarding_s);
         }
     }
-    if (runs[Way::local].size() == 1) { // one could not show which lines vary by themselves
-        runs[Way::local].push_back(rig.run(Way::local, program).captured);
+    if (runs_locally) {
+        if (local.size() == 1) { // one could not show which lines vary by themselves
+            local.push_back(rig.run(Way::local, program));
+        }
+        kept.write(local);
     }
-    result.local_s = median(seconds[Way::local]);
-    result.forwarded_s = median(seconds[Way::forwarded]);
+    result.local_s = median_seconds(local);
+    result.forwarded_s = median_seconds(forwarded);
     result.forwarding_s = median(forwarding);
     if (result.local_s) {
-        result.has_same_results = std::ranges::all_of(runs[Way::forwarded], [&](const Captured& run) {
-            return agrees(result.name, runs[Way::local], run);
-        });
+        result.has_same_results = std::ranges::all_of(
+            forwarded, [&](const TimedRun& run) { return agrees(result.name, local, run.captured); });
     }
     return result;
 }
@@ -99,6 +109,7 @@ struct Summary {
     std::optional<LinkSettings> relay;
     LoopbackLink link;
     Figure start_up_s;
+    Figure break_even_bytes;
     Figure geometric_mean;
     Figure total_ratio;
 };
@@ -145,6 +156,7 @@ void print_json(const BenchRig& rig, const std::vector<Result>& results, const S
                    .add("tcp_bytes_per_s", summary.link.bytes_per_second)
                    .add("link", link_json(summary.relay, summary.link))
                    .add("local_start_up_s", summary.start_up_s)
+                   .add("break_even_bytes", summary.break_even_bytes)
                    .add("programs", programs)
                    .add("geometric_mean", summary.geometric_mean)
                    .add("total_ratio", summary.total_ratio)
@@ -165,6 +177,7 @@ void print_text(const BenchRig& rig, const std::vector<Result>& results, const S
     cli::print(rig.hardware_text());
     if (summary.relay) {
         cli::print(link_text(*summary.relay, summary.link));
+        cli::print("Forwarding is faster up to " + format(summary.break_even_bytes, 0, 1e-6) + " MB copied.");
     }
     cli::print("Medians of " + std::to_string(repeats) +
                ". Plain TCP: " + format(summary.link.bytes_per_second, 2, 1e-9) +
@@ -223,10 +236,13 @@ bool bench_programs(const std::vector<ProgramChoice>& choices, const Options& op
             file.extension() == ".cu" ? rig.build(file, flags) : std::filesystem::absolute(file);
     });
     Summary summary{options.link, link_in_use(), local_start_up(rig, 3 * options.repeats)};
+    if (options.link) {
+        summary.break_even_bytes = find_break_even(rig, summary.link, options.repeats);
+    }
     std::vector<Result> results;
     results.reserve(choices.size());
     for (std::size_t index = 0; index < choices.size(); ++index) {
-        results.push_back(measure(rig, choices[index], programs[index], options.repeats));
+        results.push_back(measure(rig, choices[index], programs[index], options));
     }
     summarise(results, summary);
     (options.json ? print_json : print_text)(rig, results, summary, options.repeats);

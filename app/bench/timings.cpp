@@ -23,6 +23,7 @@ struct Row {
     Figure local_s;
     Figure forwarded_s;
     double tolerance = 0;
+    std::size_t spans = 0;
     Figure share_within; ///< where the target is for single spans, and not for their median
 
     bool is_met() const {
@@ -82,16 +83,15 @@ public:
         }
         std::vector<Row> rows;
         for (const auto& [name, spans] : local) {
-            rows.push_back({name, median(spans), median(forwarded[name]), 0.25});
+            rows.push_back({name, median(spans), median(forwarded[name]), 0.25, forwarded[name].size()});
         }
         return rows;
     }
 
     std::vector<Row> beside_neighbours(int repeats) const {
-        const Words arguments{"kernels", std::to_string(40 * repeats)};
         Spans local;
         Spans forwarded;
-        add_spans(local, locally(arguments));
+        add_spans(local, locally({"kernels", "1"}));
         {
             std::vector<std::jthread> others;
             for (int number = 1; number <= neighbours; ++number) {
@@ -99,7 +99,7 @@ public:
                     [this, number](const std::stop_token& stop) { keep_running(number, stop); });
             }
             std::this_thread::sleep_for(1s);
-            add_spans(forwarded, through_lab(0, built_.front(), arguments));
+            add_spans(forwarded, through_lab(0, built_.front(), {"kernels", std::to_string(5 * repeats)}));
             std::ranges::for_each(others, &std::jthread::request_stop);
         }
         std::vector<Row> rows;
@@ -107,7 +107,7 @@ public:
             const double truth = *median(local[name]);
             const auto within = std::ranges::count_if(
                 spans, [truth](double span) { return std::abs(span / truth - 1) <= 0.1; });
-            rows.push_back({name + "_beside_10", truth, median(spans), 0.1,
+            rows.push_back({name + "_beside_10", truth, median(spans), 0.1, spans.size(),
                             static_cast<double>(within) / static_cast<double>(spans.size())});
         }
         return rows;
@@ -168,11 +168,12 @@ void bench_timings(const std::vector<ProgramChoice>& programs, const Options& op
                               .add("name", row.name)
                               .add("local", row.local_s)
                               .add("forwarded", row.forwarded_s)
+                              .add("spans", std::uint64_t{row.spans})
                               .add("share_within", row.share_within)
                               .add("met", row.is_met()));
         lines.push_back(
-            {row.name, format(row.local_s, 3, 1e3), format(row.forwarded_s, 3, 1e3),
-             format(ratio(row.forwarded_s, row.local_s), 2),
+            {row.name, std::to_string(row.spans), format(row.local_s, 3, 1e3),
+             format(row.forwarded_s, 3, 1e3), format(ratio(row.forwarded_s, row.local_s), 2),
              row.share_within ? format(row.share_within, 1, 100) + "% within 10%; target 95%" : "within 25%",
              verdict(row.is_met())});
     }
@@ -187,7 +188,7 @@ void bench_timings(const std::vector<ProgramChoice>& programs, const Options& op
     }
     cli::print(hardware_text(device) + "\nThe neighbours finished " +
                std::to_string(timings.neighbours_runs()) + " runs.\n");
-    cli::print_table({"span", "local ms", "forwarded ms", "ratio", "target", ""}, lines, "");
+    cli::print_table({"span", "count", "local ms", "forwarded ms", "ratio", "target", ""}, lines, "");
 }
 
 } // namespace warproom::bench

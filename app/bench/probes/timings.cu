@@ -102,12 +102,13 @@ void copies(size_t mebibytes, int rounds, int repeats) {
 }
 
 /// Kernels of about 100 us and 10 ms on an H100, with pauses in which others can take the device.
-void kernels(int repeats) {
+void kernels(int seconds) {
     constexpr size_t count = size_t{1} << 20;
     unsigned* block = nullptr;
     check(cudaMalloc(&block, count * sizeof *block));
     scramble<<<count / 256, 256>>>(block, 1);
-    for (int repeat = 0; repeat < repeats; ++repeat) {
+    const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(seconds);
+    while (std::chrono::steady_clock::now() < end) {
         time_span("short_kernel", [&] { scramble<<<count / 256, 256>>>(block, 700); });
         std::this_thread::sleep_for(std::chrono::milliseconds(10));
         time_span("long_kernel", [&] { scramble<<<count / 256, 256>>>(block, 70'000); });
