@@ -42,7 +42,7 @@ MeasuredOverhead::MeasuredOverhead(LabLink& link)
                                        tr("It takes about a minute, and has the GPU alone for each run.")))) {
     QPushButton* measure = make_button(tr("Measure overhead…"), "measure_overhead", "primary");
     connect(measure, &QPushButton::clicked, this, [this] { ask_what_to_measure(); });
-    table_->header().addWidget(measure);
+    graph_->header().addWidget(measure);
     table_->setMinimumHeight(240);
     QVBoxLayout* column = make_column(space::large, this);
     column->addWidget(graph_, 1);
@@ -79,8 +79,8 @@ void MeasuredOverhead::show_graph() {
                 .unit = GraphUnit::share,
                 .place_title = "program, PC and GPU",
                 .series = {{.name = tr("Measured overhead").toStdString()}},
-                .marks = {{tr("Forwarding, published").toStdString(), published_forwarding_overhead},
-                          {tr("Remote login, published").toStdString(), published_remote_login_overhead}}};
+                .marks = {{tr("5%: forwarding").toStdString(), published_forwarding_overhead},
+                          {tr("30%: remote login").toStdString(), published_remote_login_overhead}}};
     for (auto each = known_.measurements.rbegin(); each != known_.measurements.rend(); ++each) {
         const std::string place = each->program + ", " + each->machine + ", " + each->device;
         const auto paired = summarise(each->pairs);
