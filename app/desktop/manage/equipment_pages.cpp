@@ -124,7 +124,7 @@ public:
             const DeviceDescription& facts = device.description;
             rows.push_back(
                 {number(device.id),
-                 {{.text = text(device.label), .icon = facts.kind == DeviceKind::cpu ? "cpu" : "gpu"},
+                 {{.text = text(device.label), .icon = facts.is_gpu() ? "gpu" : "cpu"},
                   RecordModel::badge_cell(Wording::state(device)),
                   {text(facts.name)},
                   {Wording::bytes(facts.memory_bytes), static_cast<qulonglong>(facts.memory_bytes)},

@@ -1,5 +1,6 @@
 #include "app/desktop/manage/manage_page.hpp"
 
+#include "app/desktop/slurm/slurm_page.hpp"
 #include "app/desktop/widgets/record_table.hpp"
 #include "app/desktop/widgets/table_card.hpp"
 
@@ -72,6 +73,7 @@ ManagePage::ManagePage(LabLink& link) {
     if (link.identity().person.role == Role::admin) {
         tabs->add(tr("Pools"), "go_pools", make_pools_page(link));
         tabs->add(tr("Servers and PCs"), "go_machines", make_machines_page(link));
+        tabs->add(tr("Slurm"), "go_slurm", make_slurm_page(link));
         tabs->add(tr("Join codes"), "go_join_codes", make_join_codes_page(link));
         tabs->add(tr("Audit log"), "go_audit", new AuditPage(link));
     }
