@@ -94,13 +94,15 @@ public:
     /// Whether the hub has no open run, and the only processes are the hub, the node and its warm worker.
     bool comes_to_rest() {
         const std::size_t expected = TestLab::uses_sandbox() ? 4 : 3;
-        return eventually([&] {
+        const auto is_at_rest = [&] {
             std::this_thread::sleep_for(1s);
             reap_orphans();
             const api::Lab seen = lab.admin().call(api::GetLab{});
             return seen.running.empty() && seen.queue.empty() &&
                    descendants_of(::getpid()).size() == expected;
-        });
+        };
+        // A run that was killed on its way to the node is open until its ticket has expired.
+        return eventually(is_at_rest, 60s + test_patience);
     }
 
     std::multimap<std::string, RunReport> records() {
@@ -249,12 +251,17 @@ private:
     double calm_from_ = 0;
 };
 
-std::string list_processes() {
+std::string list_leftovers(TestLab& lab) {
     std::string names = "Processes:";
     for (const pid_t process : descendants_of(::getpid())) {
         names += " " + name_of(process) + "(" + std::to_string(process) + ")";
     }
-    return names + "\n";
+    const api::Lab seen = lab.admin().call(api::GetLab{});
+    names += ". Queued: " + std::to_string(seen.queue.size()) + ". Running:";
+    for (const Run& run : seen.running) {
+        names += " " + std::to_string(number(run.id));
+    }
+    return names + "\n" + lab.logs();
 }
 
 /// What is wrong with the hub's records of this launch; empty if nothing.
@@ -303,14 +310,14 @@ private slots:
             soak.play(share * seconds, victims);
             return soak.comes_to_rest();
         };
-        QVERIFY2(play(0.1, {"hub", "node"}), (list_processes() + soak.lab.logs()).c_str());
+        QVERIFY2(play(0.1, {"hub", "node"}), list_leftovers(soak.lab).c_str());
         for (const bool spares_hub : {true, false}) {
             const std::string killed = spares_hub ? "node" : "hub";
             const pid_t spared = (spares_hub ? soak.lab.hub() : soak.node).process().id();
-            QVERIFY2(play(0.1, {killed}), (list_processes() + soak.lab.logs()).c_str());
+            QVERIFY2(play(0.1, {killed}), list_leftovers(soak.lab).c_str());
             const Footprint before = footprint_of(spared);
             const std::size_t launched = soak.launches.size();
-            QVERIFY2(play(0.35, {killed}), (list_processes() + soak.lab.logs()).c_str());
+            QVERIFY2(play(0.35, {killed}), list_leftovers(soak.lab).c_str());
             Footprint after;
             eventually([&] { return (after = footprint_of(spared)).descriptors <= before.descriptors; });
             qInfo("%s, over %zu runs: %ld to %ld KiB, %ld to %ld descriptors, %ld to %ld threads",

@@ -179,9 +179,25 @@ private slots:
         QVERIFY(!run.finishes_well());
         QVERIFY2(has_recorded(0, Outcome::lab_failure, 0), account().c_str());
 
-        QVERIFY2(HeldRun(*lab_, program_, "second").finishes_well(), account().c_str());
+        QVERIFY2(HeldRun(*lab_, FAULT_PROGRAM, "second").finishes_well(), account().c_str());
         QVERIFY(is(0, cancelled, "CANCELLED"));
         QVERIFY(has_recorded(1, Outcome::ok, 1));
+    }
+
+    void a_released_job_finishes_its_run() {
+        borrow({});
+        Command watch = command_in(lab_->admin_home(), "warproom", {"slurm", "jobs", "--watch"});
+        watch.output = Redirect::file(lab_->folder() / "watched");
+        const Process watcher(watch);
+        HeldRun run(*lab_, program_, "first");
+        AWAIT(run.has_device());
+        QCOMPARE(
+            TestLab::warproom(lab_->admin_home(), {"slurm", "release", std::to_string(slurm_id(0))}).errors,
+            "");
+        QVERIFY(is(0, draining, "released it"));
+        QVERIFY(run.finishes_well());
+        AWAIT(mentions(read_file(lab_->folder() / "watched").value(), "  released  ") &&
+              cluster_->jobs().empty());
     }
 
     void a_class_holds_a_job_with_no_run() {
