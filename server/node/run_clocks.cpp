@@ -58,7 +58,7 @@ std::optional<EndRun> RunClocks::verdict(WorkerId worker, Time now) const {
     }
     if (is_past(run.limits.idle_s, run.heard - run.active)) {
         return ended("it had left its device idle", run.limits.idle_s,
-                     "Read input and do long CPU work before the first CUDA call.");
+                     "Read input and do long CPU work before the first CUDA or OpenCL call.");
     }
     return std::nullopt;
 }

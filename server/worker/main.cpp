@@ -46,9 +46,6 @@ int run_worker(const std::string& device_key, bool is_opencl, bool is_confined) 
             gpu::confine_process();
         }
     } catch (const Failure& failure) {
-        if (is_opencl && failure.cause() == Cause::unreachable) {
-            throw;
-        }
         control.send(WorkerNotice(Refusal{failure.what()}));
         return EXIT_FAILURE;
     }

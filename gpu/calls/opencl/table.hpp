@@ -86,7 +86,8 @@ struct Completion {
     cl_int status = CL_COMPLETE;
     bool was_refused = false; ///< it never reached its queue, and `status` says why
     Times times{};
-    std::int64_t busy_ns = 0; ///< the time for which the device has had work, so far
+    std::int64_t busy_ns = 0; ///< the time for which the device has worked, so far
+    std::int64_t held_ns = 0; ///< and for which its library has held a command: compiling it, for one
 };
 
 namespace calls {

@@ -69,6 +69,7 @@ void Session::take_frame() {
     } else if (header_.kind == FrameKind::download) {
         const auto completion = reader.read<Completion>();
         tally_.busy_ns = completion.busy_ns;
+        tally_.held_ns = completion.held_ns;
         complete_event(completion, reader);
         heard_.notify_all();
     } else if (header_.kind == FrameKind::ending) {

@@ -206,7 +206,7 @@ void Session::flush(bool all) {
         return;
     }
     const Clock::time_point start = Clock::now();
-    const std::int64_t device_ns = tally_.busy_ns + tally_.in_device_ns;
+    const std::int64_t device_ns = tally_.held_ns + tally_.in_device_ns;
     while (!send_some()) {
         const Unlocked unlocked(mutex_);
         channel_->socket().wait(POLLOUT, 20ms);
@@ -220,7 +220,7 @@ void Session::wait_until(const std::function<bool()>& holds) {
     }
     flush();
     const Clock::time_point start = Clock::now();
-    const std::int64_t device_ns = tally_.busy_ns + tally_.in_device_ns;
+    const std::int64_t device_ns = tally_.held_ns + tally_.in_device_ns;
     heard_.wait(mutex_, [&] { return !is_running() || holds(); });
     ++tally_.round_trips;
     count_wait(start, device_ns);
@@ -228,7 +228,7 @@ void Session::wait_until(const std::function<bool()>& holds) {
 }
 
 void Session::count_wait(Clock::time_point start, std::int64_t device_ns_at_start) {
-    const Nanoseconds on_device(tally_.busy_ns + tally_.in_device_ns - device_ns_at_start);
+    const Nanoseconds on_device(tally_.held_ns + tally_.in_device_ns - device_ns_at_start);
     tally_.forwarding += std::max(Clock::now() - start - on_device, 0ns);
 }
 

@@ -144,6 +144,7 @@ private:
         std::uint64_t bytes_in = 0;
         std::uint64_t bytes_out = 0;
         std::int64_t busy_ns = 0;
+        std::int64_t held_ns = 0;
         std::int64_t in_device_ns = 0; ///< building programs, above all
         Nanoseconds forwarding{};
         double queue_s = 0;

@@ -99,6 +99,15 @@ Commands::Pending& Commands::enqueue(const Command& command, Function function, 
     return queue.pending.emplace_back(Pending{command.event, {event, api_.clReleaseEvent}});
 }
 
+Bytes Commands::take_room(std::size_t size) {
+    if (size != transfer_chunk || spare_chunks_.empty()) {
+        return Bytes(size);
+    }
+    Bytes chunk = std::move(spare_chunks_.back());
+    spare_chunks_.pop_back();
+    return chunk;
+}
+
 void Commands::stage(Pending& pending, Bytes bytes) {
     staged_bytes_ += bytes.size();
     pending.staged = std::move(bytes);
@@ -106,7 +115,11 @@ void Commands::stage(Pending& pending, Bytes bytes) {
 
 Completion Commands::refuse(const Command& command, cl_int status) {
     failed_.insert(command.event);
-    return {.event = command.event, .status = status, .was_refused = true, .busy_ns = busy_ns_};
+    return {.event = command.event,
+            .status = status,
+            .was_refused = true,
+            .busy_ns = busy_ns_,
+            .held_ns = held_ns_};
 }
 
 void Commands::mark(const Command& command, bool is_barrier) {
@@ -114,7 +127,7 @@ void Commands::mark(const Command& command, bool is_barrier) {
 }
 
 void Commands::read(const Command& command, const Place& from, const Triple& region) {
-    Bytes into(bytes_in_chunk(region));
+    Bytes into = take_room(bytes_in_chunk(region));
     cl_mem buffer = buffers_.find(from.buffer);
     Pending& pending = is_one_row(region) ? enqueue(command, api_.clEnqueueReadBuffer, buffer, CL_FALSE,
                                                     offset_of(from), into.size(), into.data())
@@ -127,7 +140,8 @@ void Commands::read(const Command& command, const Place& from, const Triple& reg
 
 void Commands::write(const Command& command, const Place& to, const Triple& region, ByteView content) {
     check(content.size() == bytes_in_chunk(region), CL_INVALID_VALUE);
-    Bytes from(content.begin(), content.end());
+    Bytes from = take_room(content.size());
+    std::ranges::copy(content, from.begin());
     cl_mem buffer = buffers_.find(to.buffer);
     Pending& pending = is_one_row(region) ? enqueue(command, api_.clEnqueueWriteBuffer, buffer, CL_FALSE,
                                                     offset_of(to), from.size(), from.data())
@@ -203,6 +217,7 @@ Completion Commands::conclude(const Pending& pending) {
         const auto [queued, submitted, start, end] = completion.times;
         if (start != 0 && end > std::max(start, last_end_)) {
             busy_ns_ += static_cast<std::int64_t>(end - std::max(start, last_end_));
+            held_ns_ += static_cast<std::int64_t>(end - std::max(std::min(queued, start), last_end_));
             last_end_ = end;
         }
     } else {
@@ -214,6 +229,7 @@ Completion Commands::conclude(const Pending& pending) {
     --in_flight_;
     ++ended_;
     completion.busy_ns = busy_ns_;
+    completion.held_ns = held_ns_;
     return completion;
 }
 
@@ -241,11 +257,15 @@ bool Commands::collect(const std::function<void()>& before, const Listener& list
     }
     note_busy();
     for (const Completion& completion : completions) {
-        const Pending& pending = ended.at(completion.event);
+        Pending& pending = ended.at(completion.event);
         const ByteView content =
             pending.is_read && pending.status == CL_COMPLETE ? pending.staged : ByteView();
         bytes_out_ += content.size();
         listener(completion, content);
+        if (pending.staged.size() == transfer_chunk &&
+            spare_chunks_.size() * transfer_chunk < most_staged_bytes) {
+            spare_chunks_.push_back(std::move(pending.staged));
+        }
     }
     return true;
 }

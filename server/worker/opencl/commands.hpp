@@ -70,6 +70,7 @@ private:
 
     template <class Function, class... Arguments>
     Pending& enqueue(const Command& command, Function function, Arguments... arguments);
+    Bytes take_room(std::size_t size);
     void stage(Pending& pending, Bytes bytes);
     bool take_ended(Queue& queue, std::map<Id, Pending>& ended);
     Completion conclude(const Pending& pending);
@@ -87,7 +88,9 @@ private:
     std::size_t in_flight_ = 0;
     std::size_t staged_bytes_ = 0;
     bool has_failed_ = false;
+    std::vector<Bytes> spare_chunks_; ///< fresh memory costs more than the copy into it
     cl_ulong last_end_ = 0;
+    std::int64_t held_ns_ = 0;
     std::uint64_t bytes_in_ = 0;
     std::uint64_t bytes_out_ = 0;
     std::atomic<bool> is_busy_ = false;

@@ -94,8 +94,8 @@ private:
             turns_.release();
         }
         const Nanoseconds quiet = collected_ - active_;
-        // A CPU's kernels need the core.
-        if (quiet < spin_limit && (bell_ < 0 || commands.is_idle())) {
+        // A CPU's kernels, and other runs', need the core.
+        if (quiet < spin_limit && bell_ < 0) {
             std::this_thread::yield();
             return;
         }
