@@ -46,12 +46,17 @@ std::string state_of(const Device& device) {
                              : "online";
 }
 
+std::string kind_of(const DeviceDescription& device) {
+    return std::string(device.is_gpu() ? "GPU" : "CPU") + (device.kind == DeviceKind::opencl ? ", OpenCL only"
+                                                           : device.opencl                   ? ", OpenCL too"
+                                                                                             : "");
+}
+
 void print_devices(const api::Lab& lab) {
     std::vector<Row> rows;
     rows.reserve(lab.devices.size());
     for (const Device& device : lab.devices) {
-        rows.push_back({device.label, device.description.kind == DeviceKind::cpu ? "CPU" : "GPU",
-                        device.description.name, state_of(device),
+        rows.push_back({device.label, kind_of(device.description), device.description.name, state_of(device),
                         std::to_string(device.running) + " of " + std::to_string(device.runs_at_once),
                         format_figure("%.0f%%", device.load.busy, 100), format_memory(device)});
     }
