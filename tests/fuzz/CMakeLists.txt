@@ -28,4 +28,5 @@ if(WARPROOM_WITH_CUDA)
   warproom_fuzzer(wire PRIVATE warproom_calls warproom_protocol)
   # The worker captures stderr; this flag makes libFuzzer and the sanitizers report on a copy of it.
   warproom_fuzzer(worker PRIVATE warproom_worker ARGUMENTS -close_fd_mask=2)
+  warproom_fuzzer(opencl_worker PRIVATE warproom_opencl_worker ARGUMENTS -close_fd_mask=2)
 endif()

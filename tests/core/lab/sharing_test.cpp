@@ -102,6 +102,19 @@ private slots:
                        room.offer(DevicePreference::gpu));
     }
 
+    void offers_an_opencl_run_every_device_that_speaks_it() {
+        Room room;
+        room.give_pool();
+        room.student.opencl = true;
+        VERIFY_REFUSED(no_device, "no device runs OpenCL", room.offer());
+        room.devices[1].description = {.kind = DeviceKind::opencl, .opencl = OpenclDescription{"AMD"}};
+        room.devices[2].description.opencl = {"PoCL", true};
+        QCOMPARE(room.labels(), "south/gpu0 south/cpu");
+        QCOMPARE(room.labels(DevicePreference::gpu), "south/gpu0");
+        room.student.opencl = false;
+        QCOMPARE(room.labels(), "north/gpu0");
+    }
+
     void a_draining_or_troubled_device_gets_no_run() {
         Room room;
         room.give_pool();

@@ -332,6 +332,15 @@ private slots:
         QVERIFY(mentions(run.errors + run.output, "loopback alone"));
     }
 
+    void waits_for_an_address_that_is_not_up_yet() {
+        TestLab lab;
+        TestService& node = lab.prepare_node("gpu1", {"--listen", "192.0.2.1"}); // reserved for examples
+        std::erase(node.command().arguments, "--unshared");
+        node.launch();
+        QVERIFY2(eventually([&] { return mentions(node.log(), "The node waits"); }), node.log().c_str());
+        QVERIFY(node.stop().succeeded());
+    }
+
     void keeps_a_waiting_program_informed() {
         Scene scene;
         replace_worker(scene, "exec sleep 600");

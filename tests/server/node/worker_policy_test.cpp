@@ -20,7 +20,7 @@ QString text(Id id) {
 
 QString describe(const Action& action) {
     if (const auto* start = std::get_if<StartWorker>(&action)) {
-        return "start " + text(start->worker);
+        return "start " + text(start->worker) + (start->is_for_guest ? " for a guest" : "");
     }
     if (const auto* give = std::get_if<GiveWorker>(&action)) {
         return "give " + text(give->worker) + " to " + text(give->run);
@@ -111,6 +111,32 @@ private slots:
         QCOMPARE(scene.ready(2), "");
         QCOMPARE(scene.ready(3), "");
         QCOMPARE(scene.pass(1h), "");
+    }
+
+    void a_guest_shares_the_slots_but_not_the_workers() {
+        Scene scene = Scene::warmed(1);
+        const Claim guest{.runs_at_once = 1, .is_guest = true};
+        QCOMPARE(scene.arrive(1, ana, guest), "start 2 for a guest");
+        QCOMPARE(scene.ready(2), "give 2 to 1");
+        QCOMPARE(scene.arrive(2, ana, {.runs_at_once = 1}), "");
+        QCOMPARE(scene.finish(2), "give 1 to 2, start 3");
+        QCOMPARE(scene.finish(1), "");
+        QCOMPARE(scene.arrive(3, ana, guest), "give 2 to 3");
+        QCOMPARE(scene.finish(2), "");
+        QCOMPARE(scene.arrive(4, ben, guest), "start 4 for a guest");
+        scene.leave(4);
+        scene.ready(4);
+        QCOMPARE(scene.pass(5s), "kill 4");
+    }
+
+    void a_guests_worker_that_fails_costs_that_run_alone() {
+        Scene scene = Scene::warmed(1);
+        for (int run = 1; run <= 2; ++run) {
+            scene.arrive(run, ana, {.is_guest = true});
+            QCOMPARE(scene.lose(run + 1), "refuse " + QString::number(run) + ": no memory");
+        }
+        QVERIFY(!scene.problem());
+        QCOMPARE(scene.arrive(3, ana), "give 1 to 3, start 4");
     }
 
     void delays_a_refill_while_a_warm_worker_is_left() {

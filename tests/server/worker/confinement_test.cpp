@@ -2,6 +2,7 @@
 
 #include <QTest>
 
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -10,13 +11,15 @@
 
 #include <thread>
 
+using warproom::gpu::Children;
+
 namespace {
 
 /// The errno with which `attempt` fails in a confined process, or 0.
-int error_when_confined(const std::function<long()>& attempt) {
+int error_when_confined(const std::function<long()>& attempt, Children children = Children::forbidden) {
     const pid_t child = ::fork();
     if (child == 0) {
-        warproom::gpu::confine_process();
+        warproom::gpu::confine_process(children);
         std::_Exit(attempt() < 0 ? errno : 0);
     }
     int status = 0;
@@ -43,6 +46,16 @@ private slots:
         QCOMPARE(error_when_confined([] { return ::fork(); }), EPERM);
         QCOMPARE(error_when_confined([] { return ::execl("/bin/true", "true", nullptr); }), EPERM);
         QCOMPARE(error_when_confined([] { return ::prctl(PR_SET_PDEATHSIG, 0); }), EPERM);
+    }
+
+    void may_allow_a_linker_and_no_more() {
+        const auto error = [](const auto& attempt) {
+            return error_when_confined(attempt, Children::allowed);
+        };
+        QCOMPARE(error([] { return ::fork(); }), 0);
+        QCOMPARE(error([] { return ::execl("/bin/true", "true", nullptr); }), 0);
+        QCOMPARE(error([] { return ::syscall(SYS_clone, CLONE_NEWUSER | SIGCHLD, 0, 0, 0, 0); }), EPERM);
+        QCOMPARE(error([] { return ::socket(AF_INET, SOCK_STREAM, 0); }), EPERM);
     }
 
     void allows_a_socket_no_other_peer() {
