@@ -1,6 +1,7 @@
 #include "app/desktop/manage/manage_page.hpp"
 
 #include "app/desktop/slurm/slurm_page.hpp"
+#include "app/desktop/upkeep/upkeep_page.hpp"
 #include "app/desktop/widgets/record_table.hpp"
 #include "app/desktop/widgets/table_card.hpp"
 
@@ -75,6 +76,7 @@ ManagePage::ManagePage(LabLink& link) {
         tabs->add(tr("Servers and PCs"), "go_machines", make_machines_page(link));
         tabs->add(tr("Slurm"), "go_slurm", make_slurm_page(link));
         tabs->add(tr("Join codes"), "go_join_codes", make_join_codes_page(link));
+        tabs->add(tr("Upkeep"), "go_upkeep", make_upkeep_page(link));
         tabs->add(tr("Audit log"), "go_audit", new AuditPage(link));
     }
 }

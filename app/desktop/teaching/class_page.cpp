@@ -5,7 +5,9 @@
 #include "app/desktop/widgets/dialog.hpp"
 #include "app/desktop/widgets/record_table.hpp"
 #include "app/desktop/widgets/table_card.hpp"
+#include "core/protocol/upkeep/routes.hpp"
 
+#include <QComboBox>
 #include <QHeaderView>
 #include <QStackedLayout>
 
@@ -35,16 +37,30 @@ public:
         card_->table().sortByColumn(-1, Qt::AscendingOrder);
         card_->table().setSelectionMode(QAbstractItemView::SingleSelection);
         card_->table().horizontalHeader()->setMaximumSectionSize(280);
-        add_action(make_button(tr("Release an exercise…"), "release", "primary", "plus"),
-                   [this] { release({}); });
+        term_->setObjectName("term");
+        term_->setAccessibleName(tr("Term"));
+        term_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+        term_->addItem(tr("This term"));
+        actions().addWidget(term_);
+        term_->hide();
+        QPushButton* const add = add_action(
+            make_button(tr("Release an exercise…"), "release", "primary", "plus"), [this] { release({}); });
         card_->add_action(
             tr("Open"), "open_release", one, [this, open](const Ids& ids) { open(chosen(ids)); }, true);
-        card_->add_action(tr("Terms…"), "edit_terms", one,
-                          [this, &link](const Ids& ids) { edit_terms(link, chosen(ids), this); });
-        card_->add_action(tr("New version…"), "new_version", one,
-                          [this](const Ids& ids) { release(chosen(ids)); });
-        card_->add_action(tr("Withdraw…"), "withdraw", one,
-                          [this](const Ids& ids) { withdraw(chosen(ids)); });
+        const std::array changing{
+            add,
+            card_->add_action(tr("Terms…"), "edit_terms", one,
+                              [this, &link](const Ids& ids) { edit_terms(link, chosen(ids), this); }),
+            card_->add_action(tr("New version…"), "new_version", one,
+                              [this](const Ids& ids) { release(chosen(ids)); }),
+            card_->add_action(tr("Withdraw…"), "withdraw", one,
+                              [this](const Ids& ids) { withdraw(chosen(ids)); })};
+        connect(term_, &QComboBox::currentIndexChanged, this, [this, changing] {
+            for (QPushButton* button : changing) {
+                button->setVisible(!shows_archive());
+            }
+            refresh();
+        });
         body().addWidget(card_, 1);
         setFocusProxy(card_);
         refresh_on(&LabLink::exercises_changed);
@@ -52,22 +68,44 @@ public:
     }
 
     void refresh() override {
+        const auto show = [this](api::Releases reply) { show_releases(std::move(reply.releases)); };
+        const auto complain = [this](const Failure& failure) {
+            if (failure.cause() != Cause::unreachable) {
+                emit link().refused(failure.what());
+            }
+        };
+        if (shows_archive()) {
+            link().ask(api::ListArchivedReleases{TermId{term_->currentData().toLongLong()}}, this, show,
+                       complain);
+        } else {
+            link().ask(api::ListReleases{}, this, show, complain);
+        }
         link().ask(
-            api::ListReleases{}, this,
-            [this](api::Releases reply) { show_releases(std::move(reply.releases)); },
-            [this](const Failure& failure) {
-                if (failure.cause() != Cause::unreachable) {
-                    emit link().refused(failure.what());
-                }
-            });
+            api::ListTerms{}, this, [this](const api::ArchivedTerms& all) { offer_terms(all.terms); },
+            complain);
     }
 
 private:
+    bool shows_archive() const { return term_->currentIndex() > 0; }
+
+    /// The newest first.
+    void offer_terms(const std::vector<ArchivedTerm>& terms) {
+        for (const ArchivedTerm& term : terms) {
+            if (const qlonglong id = number(term.id); term_->findData(id) < 0) {
+                term_->insertItem(1, text(term.name), id);
+                term_->show();
+            }
+        }
+    }
+
     const Release& chosen(const Ids& ids) const { return *find_by_id(releases_, ReleaseId{ids.front()}); }
 
     Status state_of(const Release& release) const {
         const Timestamp now = link().now();
         const auto all = [&release](auto holds) { return std::ranges::all_of(release.terms, holds); };
+        if (shows_archive()) {
+            return {tr("Archived"), "calendar", Tone::neutral};
+        }
         if (release.withdrawn) {
             return {tr("Withdrawn"), "cross", Tone::neutral};
         }
@@ -123,6 +161,7 @@ private:
     }
 
     TableCard* card_;
+    QComboBox* term_ = new QComboBox;
     std::vector<Release> releases_;
     ReleaseId wanted_{};
 };
