@@ -142,7 +142,9 @@ void add_course_commands(CLI::App& app, Arguments& given) {
 void add_sign_in_commands(CLI::App& app, Arguments& given) {
     auto& login = add_command(app, given, "login", "Sign in to a lab",
                               [&] { log_in(given.name, given.login, given.format()); });
-    login.add_option("WHO", given.name, "Your login, or a sign-in code; read from stdin if left out");
+    login.add_option(
+        "WHO", given.name,
+        "Your login, a sign-in code, or the hub's https://HOST:PORT; read from stdin if left out");
     login.add_flag("--first-code", given.login.first_code, "Choose a password with the code from your slip");
     login.add_flag("--keep", given.login.keep, "Stay signed in for 30 days, not 12 hours");
     add_command(app, given, "logout", "Sign out, and revoke the token", [&] { log_out(given.format()); });
@@ -319,6 +321,11 @@ void add_commands(CLI::App& app, Arguments& given) {
     app.add_subcommand("place", "See why each run went to the device that it did");
     app.add_subcommand("plan", "Work out how many GPUs a class needs");
     app.add_subcommand("slurm", "Let a pool borrow GPUs from a Slurm cluster, and watch its jobs");
+    app.add_subcommand("backup", "Save the hub's database, submissions and keys in one file");
+    app.add_subcommand("restore", "Make this machine's hub the one in a backup");
+    app.add_subcommand("term", "Archive a term and start the next");
+    app.add_subcommand("certificate", "See and replace the hub's certificates");
+    app.add_subcommand("directory", "Let people sign in with their university password");
     app.add_subcommand("psystem", "Simulate a P system with active membranes");
 
     add_sign_in_commands(app, given);

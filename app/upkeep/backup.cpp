@@ -87,7 +87,7 @@ void download(HubClient hub, const Path& file) {
 
 /// Through the hub; or from its files, if they are here and it does not answer. Returns which lab it was.
 std::string back_up_to(const Path& file) {
-    const Home home = Home::current();
+    const Home home = asking_home();
     const Home own = hub_home();
     const auto from_files = [&file](const Home& source) {
         write_backup(hub_folder(source) / database_file, file);

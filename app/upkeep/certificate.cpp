@@ -19,7 +19,7 @@ void print_facts(const CertificateFacts& facts, Timestamp now) {
 
 template <class Request>
 void ask_and_show(const Request& request, const Arguments& arguments) {
-    const api::Certificates now = cli::open_lab().client().call(request);
+    const api::Certificates now = cli::open_lab(asking_home()).client().call(request);
     if (now.problem) {
         cli::say(*now.problem);
     }

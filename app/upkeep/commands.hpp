@@ -19,6 +19,9 @@ struct Arguments {
     std::optional<std::string> value(const std::string& option) const;
 };
 
+/// This user's. Root without a sign-in, as under cron or certbot, speaks as the hub that systemd runs.
+Home asking_home();
+
 /// "2026-10-25", by this machine's clock.
 std::string day_of(Timestamp time, const char* form = "%Y-%m-%d");
 /// "1 run", "2 runs"

@@ -9,7 +9,7 @@ using cli::print;
 
 template <class Request>
 typename Request::Reply ask(const Request& request) {
-    const LabAccess access = cli::open_lab();
+    const LabAccess access = cli::open_lab(asking_home());
     HubClient hub = access.client();
     hub.set_patience(password_patience); // it waits for the directory
     return hub.call(request);

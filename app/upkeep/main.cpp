@@ -1,5 +1,8 @@
 #include "app/cli/words.hpp"
 #include "app/upkeep/commands.hpp"
+#include "core/home/services.hpp"
+
+#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
@@ -173,6 +176,11 @@ std::vector<std::string> Arguments::all(const std::string& option) const {
 
 std::optional<std::string> Arguments::value(const std::string& option) const {
     return has(option) ? std::optional(all(option).back()) : std::nullopt;
+}
+
+Home asking_home() {
+    const Home own = Home::current();
+    return ::geteuid() == 0 && !read_sign_in(own) ? system_hub_home().value_or(own) : own;
 }
 
 std::string day_of(Timestamp time, const char* form) {

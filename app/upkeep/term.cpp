@@ -35,7 +35,7 @@ std::vector<CourseId> courses_named(HubClient& hub, const std::vector<std::strin
 } // namespace
 
 void list_terms(const Arguments& arguments) {
-    const api::ArchivedTerms all = cli::open_lab().client().call(api::ListTerms{});
+    const api::ArchivedTerms all = cli::open_lab(asking_home()).client().call(api::ListTerms{});
     if (arguments.has("--json")) {
         print(to_json(all));
         return;
@@ -51,7 +51,7 @@ void list_terms(const Arguments& arguments) {
 }
 
 void archive_term(const Arguments& arguments) {
-    const LabAccess access = cli::open_lab();
+    const LabAccess access = cli::open_lab(asking_home());
     HubClient hub = access.client();
     const bool is_dry = arguments.has("--dry-run") || !arguments.has("--yes");
     const api::TermEnding ending = hub.call(
@@ -78,7 +78,8 @@ void archive_term(const Arguments& arguments) {
 }
 
 void recall_student(const Arguments& arguments) {
-    const Person person = cli::open_lab().client().call(api::RecallStudent{arguments.operands.front()});
+    const Person person =
+        cli::open_lab(asking_home()).client().call(api::RecallStudent{arguments.operands.front()});
     print(arguments.has("--json")
               ? to_json(person)
               : person.login + " can sign in again, and has no course or assignment yet.");

@@ -93,7 +93,9 @@ void warn_of_move(Store& store, const HubAddress& address) {
     if (before != now && !store.machines().empty()) {
         log_warning("This hub used to be " + before +
                     ". Machines and people who were given that may not find it: "
-                    "start it as before, or give them new codes.");
+                    "start it as before, or give machines a join line again, which keeps their names and "
+                    "assignments. People follow with `warproom login " +
+                    url_of(address.host, address.port) + "`.");
     }
     store.save_setting("address", now);
 }

@@ -80,13 +80,14 @@ BackupFacts read_facts(Database& database) {
             has_table(database, "submissions") ? count("SELECT count(*) FROM submissions") : 0};
 }
 
-/// Nodes, launchers and receipts may still speak of what came after the backup, so its numbers are left out.
+/// Nodes, work folders and receipts may still speak of what came after the backup, so its numbers are
+/// skipped.
 void prepare_for_new_life(Database& database) {
     if (has_table(database, "last_erased_run")) {
         database.run("UPDATE last_erased_run SET id = max(id, (SELECT coalesce(max(id), 0) FROM runs)) "
                      "+ 10000000");
     }
-    for (const char* table : {"submissions", "messages"}) {
+    for (const char* table : {"releases", "submissions", "messages"}) {
         if (has_table(database, table)) {
             database.run("INSERT INTO sqlite_sequence SELECT ?1, 0 "
                          "WHERE ?1 NOT IN (SELECT name FROM sqlite_sequence)",

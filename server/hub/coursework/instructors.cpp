@@ -5,6 +5,7 @@
 #include "core/lab/coursework/marks.hpp"
 #include "core/lab/coursework/terms.hpp"
 #include "core/lab/naming.hpp"
+#include "core/store/upkeep/term_store.hpp"
 #include "server/hub/assignments.hpp"
 #include "server/hub/clocks.hpp"
 
@@ -151,6 +152,7 @@ Release Instructors::handle(const api::ReleaseExercise& request, const Caller& c
 
 Release Instructors::handle(const api::SetTerms& request, const Caller& caller) {
     const Release release = shelf_.taught_release(request.id, caller);
+    TermStore(core_.store).require_present(release.course.value_or(CourseId{}));
     check(request.terms, release);
     change(caller, request.terms.empty() ? "exercise.withdraw" : "exercise.terms", [&] {
         store_.save_terms(release.id, request.terms);
@@ -162,6 +164,7 @@ Release Instructors::handle(const api::SetTerms& request, const Caller& caller) 
 Release Instructors::handle(const api::Extend& request, const Caller& caller) {
     const Release release = shelf_.taught_release(request.id, caller);
     const Person student = student_of(release, request.person);
+    TermStore(core_.store).require_present(release.course.value_or(CourseId{}));
     std::optional<Extension> extension;
     if (request.due) {
         check_extension(extension.emplace(Extension{student.id, *request.due, request.opens}));
