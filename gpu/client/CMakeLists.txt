@@ -18,12 +18,13 @@ add_custom_command(OUTPUT error_texts.def
 execute_process(COMMAND ${CMAKE_NM} --dynamic --defined-only ${CUDA_cudart_LIBRARY}
                 OUTPUT_VARIABLE symbols COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX MATCHALL " T _*cuda[A-Za-z0-9_]+" symbols "${symbols}")
+list(TRANSFORM symbols REPLACE " T (.*)" "\\1" OUTPUT_VARIABLE names)
 list(TRANSFORM symbols REPLACE " T (.*)" "UNSUPPORTED(\\1)")
 list(JOIN symbols "\n" symbols)
 file(CONFIGURE OUTPUT runtime_symbols.def CONTENT "${symbols}\n")
 
 set(soname libcudart.so.${CUDAToolkit_VERSION_MAJOR})
-file(CONFIGURE OUTPUT exports.map CONTENT "${soname} { global: cuda*; __cuda*; local: *; };\n")
+file(CONFIGURE OUTPUT exports.map CONTENT "${soname} { global: ${names}; __cudaWarproom*; local: *; };\n")
 
 add_library(cudart SHARED
   api_copy.cpp api_cuda_12.cpp api_device.cpp api_graph.cpp api_hooks.cpp api_kernel.cpp api_memory.cpp

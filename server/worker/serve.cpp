@@ -8,8 +8,6 @@
 namespace warproom::gpu {
 namespace {
 
-using namespace std::chrono_literals;
-
 constexpr std::size_t image_cache_bytes = std::size_t{256} << 20;
 constexpr std::size_t image_cache_count = 256;
 
@@ -41,14 +39,7 @@ Served serve_program(Workbench& bench, ProgramLink& link, std::uint64_t share_by
 }
 
 Served serve_run(Workbench& bench, const Socket& control) {
-    WorkerOrder order;
-    Socket socket;
-    // Orders for the last run may still be waiting.
-    do {
-        order = control.receive<WorkerOrder>(Socket::no_limit);
-        socket = std::holds_alternative<EndRun>(order) ? Socket() : control.receive_socket(5s);
-    } while (!std::holds_alternative<ServeRun>(order));
-    const auto& run = std::get<ServeRun>(order);
+    auto [run, socket] = await_run(control);
     if (bench.device.wake() != cudaSuccess) {
         return {{.outcome = Outcome::lab_failure, .detail = "Other programs had filled the device's memory."},
                 false};

@@ -11,11 +11,10 @@
 namespace warproom::gpu::cpu {
 namespace {
 
-constexpr const char* install_toolkit = "Install CUDA Toolkit " WARPROOM_CUDA_MAJOR
-                                        " (NVIDIA's package, or `conda install -c conda-forge cuda-nvcc "
-                                        "cuda-cudart-dev cuda-version=" WARPROOM_CUDA_MAJOR
-                                        "`), then put its nvcc on PATH or set CUDA_HOME to its folder. "
-                                        "No GPU or driver is needed.";
+constexpr const char* install_toolkit =
+    "Install CUDA Toolkit " WARPROOM_CUDA_MAJOR " (NVIDIA's package cuda-toolkit-" WARPROOM_CUDA_MAJOR
+    ", or `conda install -c conda-forge cuda-nvcc cuda-cudart-dev cuda-version=" WARPROOM_CUDA_MAJOR
+    "`), then put its nvcc on PATH or set CUDA_HOME to its folder. No GPU or driver is needed.";
 constexpr const char* runtime_name = "libcudart.so." WARPROOM_CUDA_MAJOR;
 
 bool is_there(const Path& path) {

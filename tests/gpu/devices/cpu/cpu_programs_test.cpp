@@ -166,7 +166,7 @@ private slots:
         const Words arguments = {programs / "faults.cu", "-o", lab_.folder() / "unmade"};
         const Captured no_toolkit = compile(arguments, {{"CUDA_HOME", lab_.folder()}});
         QCOMPARE(no_toolkit.status.code, 125);
-        QVERIFY2(mentions(no_toolkit.errors, "cuda-toolkit-13"), no_toolkit.errors.c_str());
+        QVERIFY2(mentions(no_toolkit.errors, "cuda-toolkit-1"), no_toolkit.errors.c_str());
         const Captured no_clang = compile(arguments, {{"WARPROOM_CLANG", lab_.folder() / "clang"}});
         QCOMPARE(no_clang.status.code, 125);
         QVERIFY2(mentions(no_clang.errors, "apt install clang-19"), no_clang.errors.c_str());

@@ -75,7 +75,7 @@ int main() {
         const DeviceArray<int> values(blocks * threads);
         int* data = values.data();
         void* arguments[] = {&data};
-        CHECK(cudaLaunchCooperativeKernel(rotate, blocks, threads, arguments) == cudaSuccess);
+        CHECK(cudaLaunchCooperativeKernel((void*)rotate, blocks, threads, arguments) == cudaSuccess);
     }
     finish("whole grids");
 
