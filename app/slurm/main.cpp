@@ -5,8 +5,10 @@
 #include "core/lab/timetable.hpp"
 #include "core/protocol/slurm/routes.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <functional>
 #include <thread>
 
 namespace warproom::slurm {
@@ -71,7 +73,7 @@ int read_time(const std::string& flag, const std::string& text, double unit_s) {
 using Change = std::function<void(SlurmSettings&)>;
 
 template <class Field, class Value>
-Change assign(Field SlurmSettings::* field, Value value) {
+Change assign(Field SlurmSettings::* field, const Value& value) {
     return [=](SlurmSettings& settings) { settings.*field = value; };
 }
 

@@ -168,6 +168,7 @@ private:
         problem_->show_message(text(status_.problem.value_or("")));
         problem_->setVisible(status_.problem.has_value());
         std::vector<RecordModel::Row> rows;
+        rows.reserve(status_.pools.size());
         for (const auto& [id, name, settings] : status_.pools) {
             rows.push_back(
                 {number(id),

@@ -112,7 +112,8 @@ public:
             for (const Run& run : page.runs) {
                 all.emplace(run.program, run.report.value());
             }
-            if (!(request.before = page.next)) {
+            request.before = page.next;
+            if (!page.next) {
                 return all;
             }
         }
