@@ -226,7 +226,11 @@ Offer make_offer(const Requester& requester, std::span<const Assignment> reserva
                                          : DeviceKind::cpu,
                 .is_one_device = grant.is_one_device};
     keep_kind(grant, offer.kind);
-    std::ranges::stable_partition(grant.devices, is_gpu);
+    if (requester.opencl) {
+        std::ranges::sort(grant.devices, {}, [](const OfferedDevice& offered) {
+            return std::pair(!is_gpu(offered), offered.device.id);
+        });
+    }
     std::set<int> architectures;
     std::set<std::string> models;
     for (const OfferedDevice& offered : grant.devices) {

@@ -1,6 +1,8 @@
 // An input is a list of steps: the last byte of a call's number, the size of its arguments, and those.
 
+#include "fuzzer.hpp"
 #include "memory_platform.hpp"
+
 #include "server/worker/opencl/executor.hpp"
 
 #include <fstream>
@@ -11,12 +13,6 @@ using namespace warproom::gpu::opencl;
 namespace {
 
 constexpr std::uint32_t first_number = 2000;
-
-void require(bool holds) {
-    if (!holds) {
-        std::abort();
-    }
-}
 
 template <std::uint32_t Number, gpu::Effect CallEffect, class... Parameters, class... Arguments>
 Bytes step(gpu::Call<Number, CallEffect, Parameters...>, const Arguments&... arguments) {

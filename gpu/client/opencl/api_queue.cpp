@@ -169,7 +169,7 @@ void get_profiling_info(cl_event handle, cl_profiling_info name, std::size_t roo
 void set_event_callback(cl_event handle, cl_int at, void (*function)(cl_event, cl_int, void*), void* data) {
     Event& event = Event::of(handle);
     check(function != nullptr && at >= CL_COMPLETE && at <= CL_SUBMITTED, CL_INVALID_VALUE);
-    event.callbacks.push_back({at, [=](cl_int status) { function(handle, status, data); }});
+    event.callbacks.emplace(at, [=](cl_int status) { function(handle, status, data); });
     event.set_status(event.status);
 }
 

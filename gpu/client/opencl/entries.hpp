@@ -32,6 +32,7 @@ struct Guarded<Body> {
 
 // A FUNCTION of the table that no file provides fails to link.
 namespace entries {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name.
 #define FUNCTION(function, note) extern const decltype(cl_icd_dispatch::function) function;
 #include "gpu/calls/opencl/calls.def"
 } // namespace entries

@@ -54,14 +54,11 @@ void explain_failure(Event& event, const Completion& completion) {
 
 void Event::set_status(cl_int next) {
     status = next;
-    const auto due =
-        std::ranges::stable_partition(callbacks, [&](const Callback& one) { return one.at < next; });
-    std::ranges::stable_sort(due, std::greater(), &Callback::at);
-    for (Callback& callback : due) {
-        session().call_back([self = shared(), call = std::move(callback.call),
-                             told = next < 0 ? next : callback.at] { call(told); });
+    while (!callbacks.empty() && callbacks.begin()->first >= next) {
+        const auto due = callbacks.extract(callbacks.begin());
+        session().call_back([self = shared(), call = std::move(due.mapped()),
+                             told = next < 0 ? next : due.key()] { call(told); });
     }
-    callbacks.erase(due.begin(), due.end());
 }
 
 std::vector<std::shared_ptr<Event>> events_in(cl_uint count, const cl_event* handles, cl_int if_invalid) {

@@ -27,11 +27,6 @@ struct HostBox {
 };
 
 struct Event : Object<Event, cl_event, CL_INVALID_EVENT> {
-    struct Callback {
-        cl_int at = CL_COMPLETE;
-        std::function<void(cl_int)> call;
-    };
-
     bool has_ended() const { return status <= CL_COMPLETE; }
     /// Has the callbacks that are then due called.
     void set_status(cl_int next);
@@ -42,7 +37,8 @@ struct Event : Object<Event, cl_event, CL_INVALID_EVENT> {
     cl_command_type type = CL_COMMAND_USER;
     cl_int status = CL_SUBMITTED;
     Times times{};
-    std::vector<Callback> callbacks;
+    std::multimap<cl_int, std::function<void(cl_int)>, std::greater<>>
+        callbacks;             ///< by the status they await
     bool is_confirmed = false; ///< its call waits to hear whether the device takes it
 
     // Until it ends.

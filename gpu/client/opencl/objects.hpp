@@ -22,7 +22,6 @@ class Object {
 public:
     using Handle = HandleType;
 
-    Object() { living().insert(this); }
     Object(const Object&) = delete;
     Object& operator=(const Object&) = delete;
     ~Object() { living().erase(this); }
@@ -65,6 +64,9 @@ public:
     cl_uint references() const { return references_; }
 
 private:
+    friend Self;
+    Object() { living().insert(this); }
+
     static std::unordered_set<Object*>& living() {
         static auto* const all = new std::unordered_set<Object*>; // outlives static destructors
         return *all;
