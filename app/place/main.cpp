@@ -3,6 +3,7 @@
 #include "app/place/trace_file.hpp"
 #include "core/placement/reasons.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 

@@ -20,9 +20,28 @@ constexpr int refits_after_reset = 20;
 constexpr double host_spread = 0.3;
 constexpr double newest_runs_weight = 0.4;
 
-bool is_telling(const Timings& timings, double overhead_s) {
-    return std::ranges::any_of(
-        timings.models(), [&](const Timings::OnModel& timed) { return std::exp(timed.log_s) >= overhead_s; });
+Forecast forecast(const Outlook& outlook, const Option& option, bool exclusive, double scale) {
+    const auto& [unscaled, basis, runs] = outlook.models.at(option.model);
+    const Span device{unscaled.median_s * scale, unscaled.spread};
+    const double wait_s =
+        option.is_free ? 0 : std::max(option.backlog->wait_s(exclusive), option.least_wait_s);
+    const auto predict = [&](double device_s) {
+        return Prediction{.queue_s = wait_s + option.backlog->sharing_s(device_s, wait_s, exclusive) +
+                                     option.outside_share * device_s,
+                          .start_s = option.start_s,
+                          .transfer_s = outlook.bytes * option.seconds_a_byte,
+                          .run_s = outlook.host_s + device_s,
+                          .basis = basis,
+                          .runs = runs};
+    };
+    const Prediction likely = predict(device.median_s);
+    const double whole_s = likely.transfer_s + likely.run_s;
+    const double share = device.median_s / whole_s;
+    // The rest of the run varies too, but less than a device's time that is only inferred.
+    const Span whole{whole_s, std::lerp(host_spread, device.spread, share)};
+    const double hoped_s =
+        device.median_s * std::exp(basis == Basis::inference ? -outlook.optimism * device.spread : 0);
+    return {option.device, likely, {whole, share, exclusive}, predict(hoped_s).finish_s()};
 }
 
 } // namespace
@@ -67,6 +86,8 @@ Outlook Placer::outlook(const Work& work) const {
     Outlook outlook{.host_s = profile.host_s,
                     .bytes = profile.bytes,
                     .optimism = optimism * std::min(profile.runs / runs_to_earn_trials, 1.0)};
+    // Work that has not run may be heavy, and must not go to a far slower device to save a moment.
+    outlook.least_device_s = profiles_.contains(work) ? 0 : 2 * overhead_s_;
     for (const Span& span : run_times_.predict(profile.timings)) {
         const std::size_t model = outlook.models.size();
         const int runs = profile.timings.runs_on(model);
@@ -109,12 +130,10 @@ void Placer::digest() {
     std::vector<const Timings*> latest;
     for (auto run = by_last_run_.rbegin(); run != by_last_run_.rend() && latest.size() < most_compared;
          ++run) {
-        if (const Timings& timings = run->second->second.timings; is_telling(timings, overhead_s_)) {
-            latest.push_back(&timings);
-        }
+        latest.push_back(&run->second->second.timings);
     }
     for (; refits_due_ > 0; --refits_due_) {
-        run_times_.refit(latest);
+        run_times_.refit(latest, overhead_s_);
     }
 }
 
@@ -126,36 +145,19 @@ void Placer::forget_work() {
     }
 }
 
-Forecast forecast(const Outlook& outlook, const Option& option, bool exclusive) {
-    const auto& [device, basis, runs] = outlook.models.at(option.model);
-    const double wait_s =
-        option.is_free ? 0 : std::max(option.backlog->wait_s(exclusive), option.least_wait_s);
-    const auto predict = [&](double device_s) {
-        return Prediction{.queue_s = wait_s + option.backlog->sharing_s(device_s, wait_s, exclusive) +
-                                     option.outside_share * device_s,
-                          .start_s = option.start_s,
-                          .transfer_s = outlook.bytes * option.seconds_a_byte,
-                          .run_s = outlook.host_s + device_s,
-                          .basis = basis,
-                          .runs = runs};
-    };
-    const Prediction likely = predict(device.median_s);
-    const double whole_s = likely.transfer_s + likely.run_s;
-    const double share = device.median_s / whole_s;
-    // The rest of the run varies too, but less than a device's time that is only inferred.
-    const Span whole{whole_s, std::lerp(host_spread, device.spread, share)};
-    const double hoped_s =
-        device.median_s * std::exp(basis == Basis::inference ? -outlook.optimism * device.spread : 0);
-    return {option.device, likely, {whole, share, exclusive}, predict(hoped_s).finish_s()};
-}
-
 std::vector<Forecast> rank(const Outlook& outlook, std::span<const Option> options, bool exclusive) {
+    double quickest_s = HUGE_VAL;
+    for (const Option& option : options) {
+        quickest_s = std::min(quickest_s, outlook.models.at(option.model).device.median_s);
+    }
+    const double scale = std::max(outlook.least_device_s / quickest_s, 1.0);
     std::vector<Forecast> forecasts;
     forecasts.reserve(options.size());
     for (const Option& option : options) {
-        forecasts.push_back(forecast(outlook, option, exclusive));
+        const Forecast one = forecast(outlook, option, exclusive, scale);
+        forecasts.insert(
+            std::ranges::upper_bound(forecasts, one.hoped_finish_s, {}, &Forecast::hoped_finish_s), one);
     }
-    std::ranges::stable_sort(forecasts, {}, &Forecast::hoped_finish_s);
     return forecasts;
 }
 

@@ -37,7 +37,8 @@ struct Outlook {
     std::vector<OnModel> models;
     double host_s = 0;
     double bytes = 0;
-    double optimism = 0; ///< about untried models, in standard deviations
+    double optimism = 0;       ///< about untried models, in standard deviations
+    double least_device_s = 0; ///< on the quickest of its options
 };
 
 /// A device that a run could take.
@@ -101,7 +102,6 @@ private:
     double typical_host_s_ = 0;
 };
 
-Forecast forecast(const Outlook& outlook, const Option& option, bool exclusive);
 /// The earliest finish first. Equals stay in their order.
 std::vector<Forecast> rank(const Outlook& outlook, std::span<const Option> options, bool exclusive);
 

@@ -120,7 +120,7 @@ RunTimes::Belief RunTimes::given(const Timings& timings) const {
     return belief;
 }
 
-void RunTimes::refit(std::span<const Timings* const> work) {
+void RunTimes::refit(std::span<const Timings* const> work, double least_s) {
     const std::size_t count = log_slowness_.size();
     double levels = 0;
     double squares = 0;
@@ -146,7 +146,10 @@ void RunTimes::refit(std::span<const Timings* const> work) {
     // models.
     std::vector<Belief> beliefs;
     for (const Timings* timings : work) {
-        if (timings->models().size() > 1) {
+        const auto is_telling = [&](const Timings::OnModel& timed) {
+            return std::exp(timed.log_s) >= least_s;
+        };
+        if (timings->models().size() > 1 && std::ranges::any_of(timings->models(), is_telling)) {
             beliefs.push_back(given(*timings));
         }
     }

@@ -47,8 +47,9 @@ class RunTimes {
 public:
     /// `slowness` is a time for the same work on each, in any unit. One past the last model adds one.
     void set_slowness(std::size_t model, double slowness);
-    /// One step of expectation-maximisation, so call it again as work ends.
-    void refit(std::span<const Timings* const> work);
+    /// One step of expectation-maximisation, so call it again as work ends. Work that takes less than
+    /// `least_s` everywhere is not used to compare models.
+    void refit(std::span<const Timings* const> work, double least_s);
     /// For each model.
     std::vector<Span> predict(const Timings& timings) const;
 

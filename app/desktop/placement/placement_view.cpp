@@ -36,6 +36,7 @@ PlacementView::PlacementView(LabLink& link, Role role)
     why_->body().insertWidget(1, explanation_);
     table_->add_filter();
     table_->setMinimumHeight(200);
+    table_->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored); // it scrolls, so the page need not
     table_->table().sortByColumn(0, Qt::DescendingOrder);
     table_->table().setColumnHidden(person_column, role == Role::student);
     auto* graphs = make_row(space::medium);

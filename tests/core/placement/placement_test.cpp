@@ -43,7 +43,7 @@ struct TwoModels {
         return static_cast<std::size_t>(rank(placer.outlook(work), options, false).front().device);
     }
 
-    Placer placer;
+    Placer placer{0.005};
     std::array<Backlog, 2> backlogs;
     std::array<Option, 2> options{Option{DeviceId{0}, 0, &backlogs.front()},
                                   Option{DeviceId{1}, 1, &backlogs.back()}};
@@ -181,6 +181,14 @@ private slots:
         QCOMPARE(lab.choose({"tiny"}), 1U);
     }
 
+    void a_kept_worker_draws_only_work_that_is_known_to_be_small() {
+        TwoModels lab;
+        lab.run({"sort", "1", "small"}, 1, 0.001);
+        lab.options[0].start_s = 0.05;
+        QCOMPARE(lab.choose({"sort", "1", "small"}), 1U);
+        QCOMPARE(lab.choose({"sort", "1", "other"}), 0U);
+    }
+
     void a_slow_link_outweighs_a_quick_device() {
         TwoModels lab;
         lab.placer.learn({"copying"}, 0, {.device_s = 0.01, .bytes = 1e9});
@@ -192,7 +200,7 @@ private slots:
             option.seconds_a_byte = rates.seconds_a_byte(option.device, 10);
         }
         QVERIFY(is_near(
-            forecast(lab.placer.outlook({"copying"}), lab.options[0], false).prediction.transfer_s, 8));
+            rank(lab.placer.outlook({"copying"}), lab.options, false).back().prediction.transfer_s, 8));
         QCOMPARE(lab.choose({"copying"}), 1U);
     }
 

@@ -53,6 +53,11 @@ private slots:
                 device.calibration.value().gflop_s == 9000);
     }
 
+    void a_lab_of_one_device_is_not_calibrated() {
+        mixed_->lab.admin().call(api::RemoveMachine{mixed_->south.enrolment.machine});
+        QVERIFY(mixed_->north.client.call(api::ListDueDevices{}).keys.empty());
+    }
+
     void an_exercises_history_serves_the_class_and_outlasts_a_restart() {
         teach_that_south_is_quicker(1, "scan");
         mixed_->lab.hub().stop();
