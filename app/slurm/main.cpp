@@ -120,6 +120,7 @@ const SlurmPool* find_pool(const api::SlurmStatus& status, const std::string& na
 
 void print_pools(const std::vector<SlurmPool>& pools) {
     std::vector<Row> rows;
+    rows.reserve(pools.size());
     for (const auto& [id, name, settings] : pools) {
         rows.push_back({name, settings.partition.value_or("-"), settings.account.value_or("-"),
                         settings.qos.value_or("-"),

@@ -260,15 +260,16 @@ void Borrower::tick() {
     };
     std::vector<std::pair<const SlurmPool*, std::string>> wishes;
     for (const SlurmPool& pool : borrowing) {
-        const auto own = std::ranges::stable_partition(
-            rest, [&](const WatchedJob& watched) { return !is_for(watched.job, pool); });
+        const auto is_own = [&](const WatchedJob& watched) { return is_for(watched.job, pool); };
+        Jobs own;
+        std::ranges::copy_if(rest, std::back_inserter(own), is_own);
+        std::erase_if(rest, is_own);
         const Demand demand =
             demand_on(*std::ranges::find(pools, pool.id, &Pool::id), pool.settings, devices);
         if (auto why = steer(own, pool.settings, demand, steady_now())) {
             wishes.emplace_back(&pool, std::move(*why));
         }
         carry_out(own, pool.id);
-        rest.erase(own.begin(), own.end());
     }
     for (WatchedJob& watched : rest) {
         let_go(watched.job, "Its pool borrows no more.");
