@@ -13,6 +13,7 @@
 #include <sys/socket.h>
 
 #include <condition_variable>
+#include <functional>
 #include <thread>
 
 namespace warproom {
