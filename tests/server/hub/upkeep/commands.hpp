@@ -32,6 +32,6 @@ inline std::string complaint(const Home& home, std::vector<std::string> argument
 
 #define VERIFY_SAYS(words, ...)                                                                              \
     do {                                                                                                     \
-        const std::string words_said = (__VA_ARGS__);                                                        \
+        const auto words_said = std::string(__VA_ARGS__);                                                    \
         QVERIFY2(warproom::mentions(words_said, words), words_said.c_str());                                 \
     } while (false)
