@@ -68,6 +68,9 @@ function(warproom_cuda_program name)
     if(WARPROOM_SANITIZE)
       list(APPEND libraries -lasan -lubsan)
     endif()
+    # Kernels carry the names of their files, which must not be the build folder's.
+    file(RELATIVE_PATH headers ${CMAKE_CURRENT_BINARY_DIR} ${WARPROOM_SHARE_DIR})
+    string(REPLACE "-I${WARPROOM_SHARE_DIR}" "-I${headers}" flags "${flags}")
     set(program ${arg_FOLDER}/${name}-cpu)
     set(depfile ${CMAKE_CURRENT_BINARY_DIR}/${name}-cpu.d)
     add_custom_command(OUTPUT ${program}

@@ -252,6 +252,8 @@ void LabLink::connect_and_watch(bool may_start, const std::stop_token& stop) {
         access_ = access;
     }
     post([this, hub = access->sign_in().hub, identity, lab, runs, courses] {
+        // So that a move straight from one hub to another is announced.
+        state_ = hub.fingerprint == hub_.fingerprint ? state_ : State::connecting;
         hub_ = hub;
         identity_ = identity;
         keep_lab(lab);

@@ -8,9 +8,12 @@
 #include "app/desktop/pages/lab_page.hpp"
 #include "app/desktop/pages/run_page.hpp"
 #include "app/desktop/pages/usage_page.hpp"
+#include "app/desktop/setup/doctor_page.hpp"
+#include "app/desktop/setup/setup_page.hpp"
 #include "app/desktop/study/exercises_page.hpp"
 #include "app/desktop/teaching/class_page.hpp"
 #include "app/desktop/widgets/rail.hpp"
+#include "app/desktop/widgets/tab_order.hpp"
 
 #include <QCloseEvent>
 #include <QDialog>
@@ -49,10 +52,13 @@ constexpr std::array page_entries{
               DemosPage::has_tabs},
     PageEntry{"usage", "usage", QT_TRANSLATE_NOOP("Pages", "Statistics"), Role::student, make<UsagePage>},
     PageEntry{"manage", "manage", QT_TRANSLATE_NOOP("Pages", "Manage"), Role::instructor, make<ManagePage>},
+    PageEntry{"doctor", "pulse", QT_TRANSLATE_NOOP("Pages", "Doctor"), Role::student, make_doctor_page},
+    PageEntry{"setup", "steps", QT_TRANSLATE_NOOP("Pages", "Set up"), Role::admin, make_setup_page},
 };
 
 constexpr int students_first_page = 1;
 static_assert(page_entries[students_first_page].name == std::string_view("exercises"));
+static_assert(page_entries.back().name == std::string_view("setup"));
 
 static_assert(Role::admin < Role::instructor && Role::instructor < Role::student);
 
@@ -112,6 +118,10 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     }
 }
 
+bool MainWindow::focusNextPrevChild(bool next) {
+    return move_focus(*this, next);
+}
+
 // The last edit must reach the hub before the student walks to another PC, yet a silent hub keeps nobody
 // there.
 void MainWindow::save_work(const std::function<void()>& then) {
@@ -168,6 +178,9 @@ void MainWindow::make_pages() {
     if (owner == pages_owner_) {
         return;
     }
+    // Its first step leads to another hub, where the second goes on.
+    const bool is_setting_up =
+        stack_->currentWidget()->objectName() == "setup_page" && person.role == Role::admin;
     remove_pages();
     pages_owner_ = owner;
     for (const PageEntry& entry : page_entries) {
@@ -176,14 +189,14 @@ void MainWindow::make_pages() {
                              QCoreApplication::translate("Pages", entry.title));
             pages_.push_back(entry.make(link_));
             pages_.back()->setObjectName(QString(entry.name) + "_page");
+            pages_.back()->setAccessibleName(QCoreApplication::translate("Pages", entry.title));
+            stack_->addWidget(pages_.back());
         }
     }
-    // After all the rail's entries, so that Tab goes through the rail and then the page.
-    for (QWidget* page : pages_) {
-        stack_->addWidget(page);
-    }
+
     rail_->show_person(person, !link_.identity().embedded);
-    rail_->choose(person.role == Role::student ? students_first_page : 0);
+    const int first_page = person.role == Role::student ? students_first_page : 0;
+    rail_->choose(is_setting_up ? static_cast<int>(pages_.size()) - 1 : first_page);
 }
 
 void MainWindow::remove_pages() {

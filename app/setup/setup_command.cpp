@@ -89,7 +89,7 @@ void check_flags(const std::string& service, const Flags& flags) {
         const std::string flag = word.substr(0, word.find('='));
         const bool is_flag = flag.starts_with('-');
         if (word.empty() || word.find_first_of(" \t\n\"'\\$`") != std::string::npos) {
-            throw WrongUsage("'" + word + "' cannot be kept as a flag. Leave out spaces, quotes, \\ and $.");
+            throw WrongUsage("'" + word + "' will not do. Leave out spaces, quotes, \\ and $.");
         }
         if (flag.starts_with("--join") || flag == "--embedded" || flag == "--version") {
             throw WrongUsage("'warproom setup' takes no " + flag + ". See 'warproom setup --help'.");
@@ -121,8 +121,7 @@ void tell_how_long(const Keeper& keeper) {
     if (!keeper.starts_at_boot()) {
         say("The " + keeper.service() +
             " runs until this machine restarts. To have it start at boot, install Warproom's packages and "
-            "run "
-            "this with sudo.");
+            "run this with sudo.");
     }
 }
 

@@ -103,7 +103,7 @@ private:
     RecordModel::Cell assigned_cell(const Machine& pc, const Person* seated) const {
         if (const Assignment* own = look_up(of_machines_, pc.id)) {
             const Device* device = own->device ? find_by_id(lab_.devices, *own->device) : nullptr;
-            const bool is_cpu = device != nullptr && device->description.kind == DeviceKind::cpu;
+            const bool is_cpu = device != nullptr && !device->description.is_gpu();
             const char* icon = own->pool ? "pool" : is_cpu ? "cpu" : "gpu";
             return {.text = Wording::grant(lab_, *own), .icon = own->weekly ? "calendar" : icon};
         }

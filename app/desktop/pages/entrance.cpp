@@ -1,11 +1,13 @@
 #include "app/desktop/pages/entrance.hpp"
 
 #include "app/desktop/pages/sign_in_form.hpp"
+#include "app/desktop/setup/doctor_page.hpp"
 
 namespace warproom::desktop {
 
 Entrance::Entrance(LabLink& link)
-    : link_(link), retry_(make_button(tr("Try again now"), "retry_connecting")), form_(new SignInForm(link)) {
+    : link_(link), retry_(make_button(tr("Try again now"), "retry_connecting")),
+      examine_(make_button(tr("Find out why"), "find_out_why")), form_(new SignInForm(link)) {
     setObjectName("entrance");
     setFocusProxy(form_);
     explanation_->setObjectName("explanation");
@@ -17,7 +19,10 @@ Entrance::Entrance(LabLink& link)
     card->body().addWidget(make_picture(themed_icon("logo"), 48));
     card->body().addWidget(title_);
     card->body().addWidget(explanation_);
-    card->body().addWidget(retry_);
+    auto* ways_on = make_row(space::small);
+    ways_on->addWidget(retry_, 1);
+    ways_on->addWidget(examine_, 1);
+    card->body().addLayout(ways_on);
     card->body().addWidget(form_);
     auto* row = make_row(0);
     row->addStretch();
@@ -29,6 +34,7 @@ Entrance::Entrance(LabLink& link)
     column->addStretch(3);
 
     connect(retry_, &QPushButton::clicked, &link_, &LabLink::retry);
+    connect(examine_, &QPushButton::clicked, this, [this] { open_doctor(link_.home(), window()); });
     connect(&link_, &LabLink::state_changed, this, &Entrance::show_state);
     show_state();
 }
@@ -53,6 +59,7 @@ void Entrance::show_state() {
         explanation_->setText(tr("Looking for your lab."));
     }
     retry_->setVisible(away);
+    examine_->setVisible(away);
     // A code also leads out of a sign-in to a hub that has moved or been set up anew.
     form_->setVisible(away || state == State::signed_out);
     if (state == State::connected) {

@@ -22,6 +22,7 @@ private:
     QLabel* title_ = make_paragraph({}, "title");
     QLabel* explanation_ = make_paragraph();
     QPushButton* retry_;
+    QPushButton* examine_;
     SignInForm* form_;
 };
 

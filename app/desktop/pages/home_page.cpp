@@ -1,6 +1,7 @@
 #include "app/desktop/pages/home_page.hpp"
 
 #include "app/desktop/pages/lab_dialogs.hpp"
+#include "app/desktop/setup/setup_page.hpp"
 #include "app/desktop/widgets/run_panel.hpp"
 #include "app/desktop/widgets/tiles.hpp"
 
@@ -27,6 +28,7 @@ HomePage::HomePage(LabLink& link)
     aside->addWidget(make_terminal_card());
     columns->addLayout(aside);
     body().addLayout(columns, 1);
+    body().addWidget(make_setup_invitation(link));
     refresh_on(&LabLink::lab_changed);
 }
 

@@ -1,5 +1,6 @@
 #include "app/desktop/pages/lab_dialogs.hpp"
 
+#include "app/desktop/setup/setup_page.hpp"
 #include "app/desktop/widgets/dialog.hpp"
 
 #include <QClipboard>
@@ -62,7 +63,7 @@ void LabDialogs::offer_grants(QMenu& menu, const api::Lab& lab,
         offer("pool", Wording::grant(lab, {.pool = pool.id}), {.pool = pool.id});
     }
     for (const Device& device : lab.devices) {
-        offer(device.description.kind == DeviceKind::cpu ? "cpu" : "gpu",
+        offer(device.description.is_gpu() ? "gpu" : "cpu",
               device.online ? text(device.label) : tr("%1 (offline)").arg(text(device.label)),
               {.device = device.id});
     }
@@ -132,8 +133,7 @@ void LabDialogs::show_join_code(LabLink& link, MachineKind kind, QWidget* parent
     if (link.identity().embedded) {
         dialog->body().addWidget(make_paragraph(
             tr("This lab is yours alone, and other machines cannot reach it. To share devices with a class, "
-               "run “warproom hub” on a machine that stays on, and open Warproom there: this button then "
-               "gives a join code."),
+               "follow the three steps of the Set up page."),
             ""));
         dialog->open();
         return;
@@ -143,9 +143,7 @@ void LabDialogs::show_join_code(LabLink& link, MachineKind kind, QWidget* parent
         *dialog, is_server ? tr("Run this on the server that has the GPUs.") : tr("Run this on each lab PC."),
         tr("Whoever has this join code can add a machine to the lab, so keep it from students. It is shown "
            "only now."));
-    const auto on_code = [=](const api::Code& reply) {
-        fill(QString("warproom %1 --join %2").arg(is_server ? "node" : "agent", text(reply.code)));
-    };
+    const auto on_code = [=](const api::Code& reply) { fill(join_line(kind, reply.code)); };
     link.change(std::vector{api::MakeJoinCode{kind}}, dialog, on_code,
                 [dialog](const Failure& failure) { dialog->show_error(failure.what()); });
     dialog->open();

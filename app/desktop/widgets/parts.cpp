@@ -3,6 +3,7 @@
 #include <QHelpEvent>
 #include <QPainter>
 #include <QScrollArea>
+#include <QScrollBar>
 #include <QStackedLayout>
 #include <QToolTip>
 
@@ -48,6 +49,26 @@ protected:
 
 private:
     QIcon icon_;
+};
+
+/// Tab stops here only when there is something to scroll with the arrows.
+class Scrolling : public QScrollArea {
+public:
+    Scrolling() {
+        setFocusPolicy(Qt::NoFocus);
+        connect(verticalScrollBar(), &QScrollBar::rangeChanged, this,
+                [this](int /*least*/, int most) { setFocusPolicy(most > 0 ? Qt::TabFocus : Qt::NoFocus); });
+    }
+
+protected:
+    // It is named after the card, tab or dialog that holds it.
+    void showEvent(QShowEvent* event) override {
+        for (const QWidget* around = parentWidget(); around != nullptr && accessibleName().isEmpty();
+             around = around->parentWidget()) {
+            setAccessibleName(around->isWindow() ? around->windowTitle() : around->accessibleName());
+        }
+        QScrollArea::showEvent(event);
+    }
 };
 
 QLabel* dress(QLabel* label, const QString& words, const char* look) {
@@ -125,7 +146,7 @@ QWidget* make_scrolling(QLayout* content) {
     auto* inside = new QWidget;
     inside->setObjectName("scrolled");
     inside->setLayout(content);
-    auto* area = new QScrollArea;
+    auto* area = new Scrolling;
     area->setWidget(inside);
     area->setWidgetResizable(true);
     area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
@@ -191,6 +212,9 @@ QPushButton* Switch::add(const QString& words, const char* name, QWidget* conten
     button->setChecked(stack_.count() == 0);
     buttons_->addWidget(button);
     const int place = stack_.addWidget(content);
+    if (content->accessibleName().isEmpty()) {
+        content->setAccessibleName(words);
+    }
     // Not an exclusive group, in which Tab would reach only the button that is down.
     connect(button, &QPushButton::clicked, this, [this, button, place] {
         stack_.setCurrentIndex(place);

@@ -96,8 +96,8 @@ void Rail::add_entry(const char* name, const QString& icon, const QString& title
     const int entry = entries_->count();
     QPushButton* button = make_rail_button(name, icon, title);
     button->setCheckable(true);
-    if (entry < 9) {
-        button->setShortcut(QKeySequence(QString("Ctrl+%1").arg(entry + 1)));
+    if (entry < 10) {
+        button->setShortcut(QKeySequence(QString("Ctrl+%1").arg((entry + 1) % 10)));
         button->setToolTip(button->shortcut().toString(QKeySequence::NativeText));
     }
     buttons_->addButton(button, entry);

@@ -78,7 +78,7 @@ QPixmap GrantTile::drag_picture() const {
 }
 
 DeviceTile::DeviceTile(const Device& device)
-    : GrantTile({.device = device.id}, device.description.kind == DeviceKind::cpu ? "cpu" : "gpu") {
+    : GrantTile({.device = device.id}, device.description.is_gpu() ? "gpu" : "cpu") {
     add_action(state_);
     auto* meters = make_row(space::small + 2);
     meters->addWidget(load_, 6);

@@ -1,7 +1,7 @@
 // The checks of the way from this machine to the hub, and on to a device.
 
 #include "app/setup/doctor/checks.hpp"
-#include "core/home/services.hpp"
+#include "core/protocol/upkeep/routes.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -54,6 +54,24 @@ std::optional<Finding> short_of(const Examination::Trial& trial, const char* sta
     return trial.figures.contains(stage) ? std::nullopt : std::optional(skipped(needs));
 }
 
+/// Only a warning: enrolled machines go by the hub's own key, which never expires.
+std::optional<Finding> examine_institutions(const LabAccess& access) {
+    const api::Certificates held = access.client().call(api::GetCertificate{});
+    const std::string remedy = "The admin must get a new one, and run 'warproom certificate use CHAIN KEY'. "
+                               "Enrolled machines work meanwhile.";
+    if (held.problem) {
+        return warning(*held.problem, remedy);
+    }
+    if (!held.institution || !held.institution->expires ||
+        *held.institution->expires > held.now + certificate_warning_s) {
+        return std::nullopt;
+    }
+    const double days = (*held.institution->expires - held.now) / (24 * 3600);
+    return warning("The institution's certificate on the hub " +
+                       (days > 0 ? "expires in " + rounded(days, "days.") : "has expired."),
+                   remedy);
+}
+
 } // namespace
 
 Finding check_hub(Examination& examination) {
@@ -62,12 +80,11 @@ Finding check_hub(Examination& examination) {
         return skipped("Only root can read which lab this server has joined. Run 'sudo warproom doctor'.");
     }
     if (!contact.hub) {
-        return failed(
-            contact.failure->what(),
-            failed_by(contact, Cause::bad_input)
-                ? "Mend that file, and run this again."
-                : "Join a lab with 'warproom login CODE' or 'warproom setup'. A lab of your own needs the "
-                  "packages warproom-hub and warproom-node.");
+        return failed(contact.failure->what(),
+                      failed_by(contact, Cause::bad_input)
+                          ? "Mend that file, and run this again."
+                          : "Join a lab with 'warproom login CODE' or 'warproom setup'. A lab of your own "
+                            "needs the packages warproom-hub and warproom-node.");
     }
     if (failed_by(contact, Cause::protocol)) {
         return failed(contact.failure->what(), "Install the same version of Warproom here and on the hub.");
@@ -90,11 +107,13 @@ Finding check_certificate(Examination& examination) {
     if (failed_by(contact, Cause::wrong_certificate)) {
         return failed(contact.failure->what(),
                       "If the hub was set up anew, restore its backup, or join again with a new code. If "
-                      "not, something "
-                      "else has its address or opens its traffic: tell the network's admin.");
+                      "not, something else has its address or opens its traffic: tell the network's admin.");
     }
     if (!has_answered(contact)) {
         return skipped("It needs the hub.");
+    }
+    if (auto trouble = contact.identity ? examine_institutions(*contact.access) : std::nullopt) {
+        return *trouble;
     }
     return passed(
         "The hub has the key that this machine was given: " + contact.hub->fingerprint.substr(0, 16) + "…");
@@ -169,8 +188,8 @@ Finding check_device(Examination& examination) {
             failure.what(),
             failure.cause() == Cause::unassigned
                 ? "An instructor or admin assigns a device on the Lab page, or with 'warproom assign'."
-                : "'warproom status' shows the servers. The admin must run 'sudo warproom doctor' "
-                  "on one that is offline or has a problem.");
+                : "'warproom status' shows the servers. The admin must run 'sudo warproom doctor' on one "
+                  "that is offline or has a problem.");
     }
 }
 
@@ -184,10 +203,9 @@ Finding check_server(Examination& examination) {
         if (reason.find("sandbox") != std::string::npos || reason.find("worker") != std::string::npos) {
             return failed(reason, "The admin must run 'sudo warproom doctor' on that server.");
         }
-        return failed(
-            reason,
-            "Let this machine reach the server's TCP port, usually 7471. If PCs know the server by another "
-            "address, give its 'warproom setup server' line --advertise HOST.");
+        return failed(reason,
+                      "Let this machine reach the server's TCP port, usually 7471. If PCs know the server by "
+                      "another address, give its 'warproom setup server' line --advertise HOST.");
     }
     return passed("A program reaches " + trial.device + ".");
 }
@@ -198,8 +216,8 @@ Finding check_kernel(Examination& examination) {
         return *finding;
     }
     const std::string remedy =
-        "The admin must run 'sudo warproom doctor' and 'nvidia-smi' on the server, and read "
-        "'journalctl -u warproom-node'. 'warproom pool list' shows the limits on a run.";
+        "The admin must run 'sudo warproom doctor' and 'nvidia-smi' on the server, and read 'journalctl -u "
+        "warproom-node'. 'warproom pool list' shows the limits on a run.";
     if (!trial.figures.contains("wrong")) {
         return failed("A kernel did not run: " + reason_of(trial), remedy);
     }
@@ -218,12 +236,12 @@ Finding check_round_trip(Examination& examination) {
     }
     const double seconds = trial.figures.at("round_trip_s");
     const std::string detail = "A call to the device and back takes " + rounded(seconds * 1000, "ms") + ".";
-    return seconds <= slow_round_trip_s ? passed(detail, seconds)
-                                        : warning(detail,
-                                                  "Programs that often wait for the device will be slow. Use "
-                                                  "the lab's wired network, not Wi-Fi or "
-                                                  "a VPN; or use 'warproom run --on-server'.",
-                                                  seconds);
+    return seconds <= slow_round_trip_s
+               ? passed(detail, seconds)
+               : warning(detail,
+                         "Programs that often wait for the device will be slow. Use the lab's wired network, "
+                         "not Wi-Fi or a VPN; or use 'warproom run --on-server'.",
+                         seconds);
 }
 
 Finding check_bandwidth(Examination& examination) {
@@ -241,12 +259,12 @@ Finding check_bandwidth(Examination& examination) {
     const double slower = std::min(up, down);
     const std::string detail = "Copies go to the device at " + rounded(up / 1e6, "MB/s") + ", and back at " +
                                rounded(down / 1e6, "MB/s") + ".";
-    return slower >= slow_bytes_per_s ? passed(detail, slower)
-                                      : warning(detail,
-                                                "Large copies will be slow. Check with 'ethtool' that this "
-                                                "machine and the server have links of "
-                                                "1 Gb/s or more; or use 'warproom run --on-server'.",
-                                                slower);
+    return slower >= slow_bytes_per_s
+               ? passed(detail, slower)
+               : warning(detail,
+                         "Large copies will be slow. Check with 'ethtool' that this machine and the server "
+                         "have links of 1 Gb/s or more; or use 'warproom run --on-server'.",
+                         slower);
 }
 
 } // namespace warproom::setup

@@ -108,12 +108,11 @@ Finding examine_driver(Duty duty) {
                       "The driver was upgraded while it was in use. Restart the machine.");
     }
     if (error != 0 || gpus == 0) {
-        return failed(
-            error == 0 || error == no_device_error
-                ? "NVIDIA's driver finds no GPU."
-                : "NVIDIA's driver did not start: CUDA error " + std::to_string(error) + ".",
-            "Run 'nvidia-smi', which says why. Check CUDA_VISIBLE_DEVICES, and that /dev/nvidia* exist and "
-            "may be opened.");
+        return failed(error == 0 || error == no_device_error
+                          ? "NVIDIA's driver finds no GPU."
+                          : "NVIDIA's driver did not start: CUDA error " + std::to_string(error) + ".",
+                      "Run 'nvidia-smi', which says why. Check CUDA_VISIBLE_DEVICES, and that /dev/nvidia* "
+                      "exist and may be opened.");
     }
     return passed("NVIDIA's driver is for " + cuda + ", and finds " + std::to_string(gpus) +
                   (gpus == 1 ? " GPU." : " GPUs."));
@@ -132,8 +131,7 @@ std::string mend_namespaces() {
         return "As root: sysctl user.max_user_namespaces=10000, and put that in /etc/sysctl.d.";
     }
     return "Allow unprivileged user namespaces. A container also needs a seccomp profile that allows them, "
-           "and an "
-           "unmasked /proc.";
+           "and an unmasked /proc.";
 }
 
 Finding examine_sandbox() {

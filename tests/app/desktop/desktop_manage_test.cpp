@@ -208,7 +208,7 @@ private slots:
         driver.click("server_code");
         driver.click("copy");
         driver.click("close");
-        QVERIFY(QGuiApplication::clipboard()->text().startsWith("warproom node --join warproom:"));
+        QVERIFY(QGuiApplication::clipboard()->text().startsWith("sudo warproom setup server warproom:"));
         const auto newest = [&] {
             return std::ranges::max(lab.admin().call(api::ListJoinCodes{}).codes, {}, &api::JoinCode::id).id;
         };

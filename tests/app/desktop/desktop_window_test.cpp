@@ -218,7 +218,7 @@ private slots:
         driver.click("copy");
         driver.click("close");
         const QString command = QGuiApplication::clipboard()->text();
-        QVERIFY(command.startsWith("warproom agent --join "));
+        QVERIFY(command.startsWith("sudo warproom setup pc warproom:"));
         TestService agent("agent", lab.home("pc-1"),
                           {"--name", "pc-1", "--join", command.section(' ', -1).toStdString()});
         agent.start();

@@ -1,6 +1,7 @@
 #include "app/bench/relay.hpp"
 #include "core/home/installation.hpp"
 #include "core/home/settings.hpp"
+#include "core/protocol/upkeep/routes.hpp"
 #include "tests/support/test_lab.hpp"
 
 #include <QJsonArray>
@@ -171,6 +172,17 @@ private slots:
         const Report unsigned_server(doctor(server_, "certificate,sign-in"));
         EXPECT(unsigned_server, "certificate", "passed");
         EXPECT(unsigned_server, "sign-in", "warning", "not signed in");
+    }
+
+    void an_institutions_certificate_that_is_running_out() {
+        const Captured made = run_and_capture(
+            {.program = "openssl",
+             .arguments = {"req", "-x509", "-newkey", "ed25519", "-nodes", "-days", "5", "-subj", "/CN=hub",
+                           "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", "key.pem"},
+             .folder = lab_.folder()});
+        lab_.admin().call(api::UseCertificate{made.output, read_file(lab_.folder() / "key.pem").value()});
+        EXPECT(Report(doctor(pc_, "certificate")), "certificate", "warning", "expires in 5.0 days",
+               "certificate use");
     }
 
     void a_wrong_clock() {

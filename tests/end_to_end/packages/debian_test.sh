@@ -27,7 +27,7 @@ shut_down() {
 clean_up() {
     local status=$?
     if ((status != 0)) && [[ $init ]]; then
-        inside journalctl --no-pager --lines 60 || true
+        inside journalctl --no-pager --lines 40 --unit "warproom*" || true
     fi
     shut_down
     rm -rf --one-file-system "$work"
@@ -73,7 +73,7 @@ boot() {
     # nspawn covers parts of the container's /proc, as no real machine does, and the sandbox would fail for that.
     # Uncovering them after the boot keeps the container's sysctl settings from being applied.
     # shellcheck disable=SC2016 # for the inner shell
-    inside sh -c 'cut -d " " -f 5 /proc/self/mountinfo | grep ^/proc/ | tac | xargs -n 1 umount --lazy'
+    inside sh -c 'cut -d " " -f 5 /proc/self/mountinfo | grep "^/proc/[^/]*$" | xargs -n 1 umount --lazy'
 }
 
 stage "Making the packages"
