@@ -84,6 +84,7 @@ else
     debootstrap --variant=minbase --include=systemd,dbus bookworm "$root" "$mirror" >"$work/debootstrap.log" ||
         fail "$(tail "$work/debootstrap.log")"
 fi
+echo "127.0.0.1 localhost" >"$root/etc/hosts"
 mkdir "$root/packages"
 for package in "$work"/made/*.deb; do
     cp "$package" "$root/packages"
@@ -126,7 +127,7 @@ boot
 [[ $(inside systemctl list-unit-files --no-legend --state enabled 'warproom*' || true) == "" ]] || fail "Installing enabled a service."
 expect "" as student1 'warproom exercise get vector-add work &&
     cp /usr/share/warproom/exercises/vector-add/solution/* work && warproom exercise check work'
-expect '"program": "vector_add.cu", "outcome": "ok"' as student1 'warproom usage --json'
+expect '"program": "main.cu", "outcome": "ok"' as student1 'warproom usage --json'
 expect "" as student1 'QT_QPA_PLATFORM=offscreen timeout 3 warproom desktop; test $? = 124'
 expect "Stopped" as student1 'warproom stop'
 
@@ -170,7 +171,7 @@ expect "passed   sandbox" inside warproom doctor
 expect "" as student1 'warproom exercise check work'
 expect "sandboxed" as student1 "cd work && warproom run --on-server -c '! ls /var/lib/warproom-node && echo sandboxed'"
 expect "" as student1 'cd work && cp /usr/share/warproom/examples/hello.cu . && warproom run --on-server hello.cu'
-expect '"person": "student1", "machine": "pc-1", "device": "gpu1/cpu", "program": "vector_add.cu", "outcome": "ok"' \
+expect '"person": "student1", "machine": "pc-1", "device": "gpu1/cpu", "program": "main.cu", "outcome": "ok"' \
     as teacher1 'warproom usage --json'
 
 stage "An upgrade restarts the services, and purging keeps the lab's data"

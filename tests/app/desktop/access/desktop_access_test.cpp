@@ -86,7 +86,10 @@ public:
             QTest::qWait(400);
             window.grab().save(QString("%1/%2-%3.png").arg(folder, who_, view));
         }
-        for (const QString& obstacle : find_obstacles(window)) {
+        // A page may still be filling itself in.
+        QStringList found;
+        std::ignore = QTest::qWaitFor([&] { return (found = find_obstacles(window)).isEmpty(); }, 3000);
+        for (const QString& obstacle : found) {
             note(view, obstacle);
         }
     }
