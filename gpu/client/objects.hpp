@@ -58,6 +58,7 @@ public:
     }
     State& at(const void* handle) { return at(id_of(handle)); }
     void end(Id id) { live_.erase(id); }
+    bool empty() const { return live_.empty(); }
 
 private:
     static constexpr std::uintptr_t spacing = 16;

@@ -99,6 +99,9 @@ Status Session::run(ErasedBody body, const void* erased, Needs needs) noexcept {
     }
     tally_.calls += needs == Needs::nothing ? 0 : 1;
     has_other_threads_ = has_other_threads_ || std::this_thread::get_id() != first_thread_;
+    const bool may_be_timed = is_usable_ && !has_other_threads_ && !context_.events.empty();
+    const Nanoseconds entered = may_be_timed ? own_time() : Nanoseconds();
+    const std::uint32_t posted = may_be_timed ? connection_->calls_posted() : 0;
     Status status = cudaSuccess;
     try {
         if (!connection_ && !fault_) {
@@ -122,6 +125,12 @@ Status Session::run(ErasedBody body, const void* erased, Needs needs) noexcept {
     }
     if (courier_) {
         courier_->watch(is_usable_ ? connection_->unfinished_batch() : 0);
+    }
+    // The worker adds what the call would have cost locally, so a span must not hold this library's cost too.
+    // Anything longer is work that a local call does as well, such as a copy within the host.
+    if (may_be_timed && connection_->calls_posted() != posted) {
+        constexpr Nanoseconds longest_overhead = std::chrono::microseconds(200);
+        connection_->count_wait(Clock::now() - std::min(own_time() - entered, longest_overhead));
     }
     return note_error(status);
 }

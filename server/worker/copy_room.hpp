@@ -15,12 +15,13 @@ public:
 
     explicit CopyRoom(Allocate allocate) : allocate_(std::move(allocate)) {}
 
-    /// Empty if there is no room.
-    std::span<std::byte> take(std::size_t size) {
+    /// Empty if there is no room. Growing takes tens of milliseconds.
+    std::span<std::byte> take(std::size_t size, const std::function<void()>& before_growing) {
         constexpr std::size_t page = 4096;
         for (Block& block : blocks_) {
             if (size <= block.size - block.used) {
                 if (block.memory.empty()) {
+                    before_growing();
                     block.memory = allocate_(block.size);
                 }
                 const std::span<std::byte> taken = block.memory.subspan(block.used, size);

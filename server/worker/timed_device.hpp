@@ -20,6 +20,9 @@ inline Nanoseconds real_now() {
 /// A device, with the timeline that each call to it must keep up to date and the turn that each must have.
 class TimedDevice {
 public:
+    /// Work that waits for a later call must not be awaited for ever.
+    static constexpr std::chrono::seconds longest_drain{1};
+
     TimedDevice(Device& device, Turns& turns) : device_(device), turns_(turns) {}
 
     Device& device() const { return device_; }
@@ -30,19 +33,29 @@ public:
     OpenSpans& spans() { return spans_; }
     bool is_timed() const { return spans_.is_open(); }
 
-    /// The timeline leaves out a wait that finds the device idle, so only then is a timed turn given up.
-    void take_turn() {
+    /// Returns the time. The timeline leaves out a wait that finds the device idle, so only then is a timed
+    /// turn given up.
+    Nanoseconds take_turn() {
         resting_since_.reset();
+        const Nanoseconds now = real_now();
         if (turns_.is_held() && turns_.is_alone() == is_timed() &&
-            (!turns_.is_wanted() || (is_timed() && (turns_.held_for() < fair_turn || poll_busy())))) {
-            return;
+            (!turns_.is_wanted(Turns::Clock::time_point(now)) ||
+             (is_timed() && (turns_.held_for() < fair_turn || poll_busy())))) {
+            return now;
         }
-        // Work that waits for a later call must not be awaited for ever.
         for (const Nanoseconds start = real_now();
              turns_.is_wanted() && poll_busy() && real_now() - start < longest_drain;) {
             std::this_thread::sleep_for(timeline_.polling_interval(real_now()));
         }
         turns_.take(is_timed());
+        return real_now();
+    }
+
+    /// Before the worker looks away for long: time in which the device stands idle unseen stays in a span.
+    void watch_until_idle(Nanoseconds patience) {
+        for (const Nanoseconds start = real_now(); poll_busy() && real_now() - start < patience;) {
+            std::this_thread::yield();
+        }
     }
 
     /// While the worker waits for the program. Says how soon to call again; empty if there is no need.
@@ -97,10 +110,8 @@ public:
         if constexpr (CallEffect == Effect::moves) {
             return action();
         }
-        if constexpr (CallEffect != Effect::waits && CallEffect != Effect::polls) {
-            take_turn();
-        }
-        Nanoseconds start = real_now();
+        constexpr bool needs_turn = CallEffect != Effect::waits && CallEffect != Effect::polls;
+        Nanoseconds start = needs_turn ? take_turn() : real_now();
         if constexpr (CallEffect == Effect::queues) {
             while (spans_.has_been_open() && start + pace_tolerance < timeline_.earliest_start() &&
                    poll_busy()) {
@@ -128,7 +139,6 @@ private:
     /// A timed turn outlasts short gaps: switching the GPU back to this run would be counted in its span.
     static constexpr std::chrono::microseconds linger{500};
     static constexpr std::chrono::milliseconds fair_turn{20};
-    static constexpr std::chrono::seconds longest_drain{1};
     static constexpr Nanoseconds not_busy{-1};
 
     void end_spell(Nanoseconds length) {

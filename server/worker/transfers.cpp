@@ -38,6 +38,9 @@ Status Transfers::open_lanes(Direction direction, std::uint32_t count) {
     if (lanes.size() != 0 || count > most_lanes) {
         throw wire::Reader::malformed();
     }
+    if (timed_.is_timed()) {
+        timed_.watch_until_idle(TimedDevice::longest_drain);
+    }
     while (lanes.size() < count) {
         link_.accept_lane(lanes);
     }

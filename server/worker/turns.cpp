@@ -94,7 +94,7 @@ void Turns::release() {
     }
 }
 
-bool Turns::is_wanted() {
+bool Turns::is_wanted(Clock::time_point now) {
     if (board_ == nullptr || is_wanted_) {
         return is_wanted_;
     }
@@ -104,7 +104,7 @@ bool Turns::is_wanted() {
             return &other != seat_ && conflict(other.ticket, ticket_) && other.since == 0;
         });
     }
-    if (!is_wanted_ && is_held()) {
+    if (!is_wanted_ && is_held() && now - since_ > std::chrono::milliseconds(1)) {
         begin();
     }
     return is_wanted_;

@@ -35,7 +35,7 @@ public:
     Clock::duration held_for() const { return Clock::now() - since_; }
     /// Whether another is waiting for this turn to end. Cheap enough for every call. A turn that nobody wants
     /// begins anew, as its holder has shown that it would give way.
-    bool is_wanted();
+    bool is_wanted(Clock::time_point now = Clock::now());
 
     /// Whether, since this was last asked, another used the device during a turn that was to be had alone.
     bool take_disturbance();

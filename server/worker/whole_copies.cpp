@@ -4,6 +4,13 @@
 #include "server/worker/transfers.hpp"
 
 namespace warproom::gpu {
+namespace {
+
+/// Long enough for an event or a small kernel.
+constexpr std::chrono::microseconds short_work{200};
+constexpr std::size_t piece_between_looks = std::size_t{128} << 10;
+
+} // namespace
 
 std::span<std::byte> Transfers::room_for(const Transfer& transfer) {
     if (!timed_.is_timed() || transfer.size == 0 || transfer.size > CopyRoom::largest_copy) {
@@ -20,7 +27,9 @@ std::span<std::byte> Transfers::room_for(const Transfer& transfer) {
             whole_events_used_ = 0;
         }
     }
-    return (transfer.is_pinned ? rooms_.pinned : rooms_.pageable).take(transfer.size);
+    return (transfer.is_pinned ? rooms_.pinned : rooms_.pageable).take(transfer.size, [this] {
+        timed_.watch_until_idle(TimedDevice::longest_drain);
+    });
 }
 
 bool Transfers::prepare_ahead(const Transfer& transfer, Direction direction) {
@@ -46,8 +55,12 @@ std::span<std::byte> Transfers::whole_copy(const Transfer& transfer, Direction d
 
 void Transfers::receive_whole(const Transfer& transfer, std::span<std::byte> room) {
     bytes_in_ += room.size();
+    timed_.watch_until_idle(short_work);
     if (!transfer.uses_lanes) {
-        receive(room);
+        for (std::size_t done = 0; done < room.size(); done += piece_between_looks) {
+            receive(room.subspan(done, std::min(piece_between_looks, room.size() - done)));
+            timed_.poll_busy();
+        }
         return;
     }
     if (up_lanes_.size() == 0) {
