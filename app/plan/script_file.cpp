@@ -111,8 +111,7 @@ Script read_script(std::string_view bytes) {
             continue;
         }
         const Step step = reader.read(row);
-        const std::size_t index =
-            students.try_emplace(trimmed(name), students.size()).first->second;
+        const std::size_t index = students.try_emplace(trimmed(name), students.size()).first->second;
         script.resize(students.size());
         script[index].push_back(step);
     }

@@ -50,10 +50,7 @@ Hub::Hub(Store& store, HubSettings settings, const HubOutlets& outlets)
                        outlets.post};
     for (const auto make :
          {make_coursework, make_overhead, make_placement, make_slurm, make_statistics, make_upkeep}) {
-        if (auto part = make(core)) {
-            std::ranges::move(part->routes(), std::back_inserter(part_routes_));
-            parts_.push_back(std::move(part));
-        }
+        std::ranges::move(parts_.emplace_back(make(core))->routes(), std::back_inserter(part_routes_));
     }
 }
 
