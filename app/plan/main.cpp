@@ -154,6 +154,7 @@ void print_text(const Plan& plan, const std::string& source) {
     cli::print("Estimated for " + counted(static_cast<std::size_t>(plan.students), "student") + ", from " +
                counted(plan.forecasts.front().runs, "replayed run") + ":\n");
     std::vector<cli::Row> rows;
+    rows.reserve(plan.forecasts.size());
     for (const Forecast& lab : plan.forecasts) {
         rows.push_back({std::to_string(lab.gpus), time_text(lab.mean_run_s), time_text(lab.mean_wait_s),
                         time_text(lab.p95_wait_s), time_text(lab.longest_wait_s),

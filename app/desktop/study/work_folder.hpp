@@ -3,6 +3,8 @@
 #include "app/desktop/lab_link.hpp"
 #include "core/protocol/coursework/routes.hpp"
 
+#include <QDeadlineTimer>
+
 namespace warproom::desktop {
 
 /// A student's folder for one exercise. It is fetched from the hub, and what changes in it is saved there.

@@ -37,8 +37,8 @@ QColor tinted(const QColor& tint, float share) {
 double paint_objects(QPainter& painter, const QString& objects, const QRectF& room) {
     const QFontMetricsF metrics(painter.font());
     double used = 0;
-    for (QStringList left = objects.split(' ', Qt::SkipEmptyParts);
-         !left.isEmpty() && used + metrics.height() <= room.height() + 1; used += metrics.height()) {
+    QStringList left = objects.split(' ', Qt::SkipEmptyParts);
+    while (!left.isEmpty() && used + metrics.height() <= room.height() + 1) {
         const bool is_last_line = used + 2 * metrics.height() > room.height() + 1;
         QString line = left.takeFirst();
         while (!left.isEmpty() &&
@@ -47,6 +47,7 @@ double paint_objects(QPainter& painter, const QString& objects, const QRectF& ro
         }
         painter.drawText(QPointF(room.left(), room.top() + used + metrics.ascent()),
                          metrics.elidedText(line, Qt::ElideRight, room.width()));
+        used += metrics.height();
     }
     return used;
 }

@@ -97,10 +97,10 @@ private slots:
         }
         const Path sources = programs / "several_files";
         const Path folder = make_private_folder(lab_.folder() / "made");
-        const Captured made =
-            run_and_capture({.program = make,
-                             .arguments = {"-C", folder, "-f", sources / "Makefile", "NVCC=" COMPILER,
-                                           "CUDA_LIBRARIES=" RUNTIME_FOLDER}});
+        const Captured made = run_and_capture(
+            {.program = make,
+             .arguments = {"-C", folder, "-f", sources / "Makefile", std::string("NVCC=") + COMPILER,
+                           std::string("CUDA_LIBRARIES=") + RUNTIME_FOLDER}});
         QVERIFY2(made.status.succeeded(), made.errors.c_str());
         const std::string rules = read_file(folder / "main.d").value();
         QVERIFY2(rules.starts_with("main.o:") && mentions(rules, "parts.h:\n"), rules.c_str());
