@@ -83,7 +83,7 @@ int PrivateLab::count_workers() const {
         std::getline(std::ifstream(process.path() / "stat"), stat);
         // After the name come the state's letter and the parent.
         const std::size_t parent = stat.rfind(") ");
-        count += parent != std::string::npos && std::atoi(stat.c_str() + parent + 3) == node_->id() ? 1 : 0;
+        count += parent != std::string::npos && std::stoi(stat.substr(parent + 3)) == node_->id() ? 1 : 0;
     }
     return count;
 }

@@ -3,6 +3,7 @@
 #include "app/overhead/errand.hpp"
 #include "core/statistics/paired_overhead.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <thread>

@@ -32,8 +32,9 @@ std::string join(const std::set<std::string>& words, const char* separator = ", 
 
 Failure unassigned(const Requester& requester) {
     const std::string person = "'" + requester.login + "'";
-    const std::string remedy = " Ask your instructor to assign a GPU or a pool, in the desktop or with "
-                               "`warproom assign`.";
+    const std::string remedy =
+        " Ask your instructor to assign a GPU or a pool. Instructors do that, for themselves too, in the "
+        "desktop or with `warproom assign --person LOGIN --pool POOL`.";
     std::string times;
     for (const Entitlement& entitlement : requester.entitlements) {
         times += (times.empty() ? "" : ", ") + format_weekly(entitlement.assignment.weekly.value());

@@ -81,9 +81,9 @@ void MeasuredOverhead::show_graph() {
                 .series = {{.name = tr("Measured overhead").toStdString()}},
                 .marks = {{tr("5%: forwarding").toStdString(), published_forwarding_overhead},
                           {tr("30%: remote login").toStdString(), published_remote_login_overhead}}};
-    for (auto each = known_.measurements.rbegin(); each != known_.measurements.rend(); ++each) {
-        const std::string place = each->program + ", " + each->machine + ", " + each->device;
-        const auto paired = summarise(each->pairs);
+    for (const Measurement& each : std::views::reverse(known_.measurements)) {
+        const std::string place = each.program + ", " + each.machine + ", " + each.device;
+        const auto paired = summarise(each.pairs);
         if (paired && graph.places.size() < most_bars && std::ranges::count(graph.places, place) == 0) {
             graph.places.push_back(place);
             graph.series.front().values.emplace_back(paired->overhead);

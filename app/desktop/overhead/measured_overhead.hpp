@@ -3,6 +3,7 @@
 #include "app/desktop/lab_link.hpp"
 #include "core/protocol/overhead/routes.hpp"
 
+#include <QCoreApplication>
 #include <QWidget>
 
 namespace warproom::desktop {

@@ -4,6 +4,7 @@
 #include "app/desktop/theme.hpp"
 #include "core/lab/exercise.hpp"
 
+#include <QCoreApplication>
 #include <QDesktopServices>
 #include <QDir>
 #include <QScrollBar>

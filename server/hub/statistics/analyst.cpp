@@ -2,6 +2,8 @@
 
 #include "core/failure/require.hpp"
 
+#include <ranges>
+
 namespace warproom {
 
 void Analyst::catch_up() {
@@ -51,13 +53,13 @@ api::Runs Analyst::answer(const api::ListRuns& request, const Asker& asker) {
         history_.between(request.since.value_or(-for_ever), std::nextafter(end.first, for_ever));
     std::vector<RunId> ids;
     api::Runs page;
-    for (auto fact = earlier.rbegin(); fact != earlier.rend(); ++fact) {
-        if (within_reach.has(*fact) && std::pair(fact->started, fact->id) < end) {
+    for (const auto& fact : std::views::reverse(earlier)) {
+        if (within_reach.has(fact) && std::pair(fact.started, fact.id) < end) {
             if (std::ssize(ids) == count) {
                 page.next = count > 0 ? std::optional(ids.back()) : std::nullopt;
                 break;
             }
-            ids.push_back(fact->id);
+            ids.push_back(fact.id);
         }
     }
     std::ranges::reverse(ids);
