@@ -51,6 +51,8 @@ private:
     template <class Visit>
     void each_run(Visit visit, double earlier_s = 0) const {
         for (const RunFact& fact : sources_.history.between(from_ - earlier_s, to_)) {
+            // A term of runs is larger than the processor's cache.
+            __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(&fact) + 4096));
             if (selection_.has(fact)) {
                 visit(fact);
             }
