@@ -39,10 +39,11 @@ MeasuredOverhead::MeasuredOverhead(LabLink& link)
                          {tr("Pairs")}},
                         {7},
                         new EmptyState("usage", tr("Nothing measured yet"),
-                                       tr("It takes about a minute, and has the GPU alone for each run.")))) {
-    QPushButton* measure = make_button(tr("Measure overhead…"), "measure_overhead", "primary");
-    connect(measure, &QPushButton::clicked, this, [this] { ask_what_to_measure(); });
-    graph_->header().addWidget(measure);
+                                       tr("It takes about a minute, and has the GPU alone for each run.")))),
+      measure_(make_button(tr("Measure overhead…"), "measure_overhead", "primary")) {
+    measure_->setEnabled(false); // until the hub has said what can be measured
+    connect(measure_, &QPushButton::clicked, this, [this] { ask_what_to_measure(); });
+    graph_->header().addWidget(measure_);
     table_->setMinimumHeight(240);
     QVBoxLayout* column = make_column(space::large, this);
     column->addWidget(graph_, 1);
@@ -61,6 +62,7 @@ void MeasuredOverhead::showEvent(QShowEvent* event) {
 void MeasuredOverhead::fetch() {
     link_.ask(api::ListMeasurements{}, this, [this](api::Measurements all) {
         known_ = std::move(all);
+        measure_->setEnabled(true);
         show_graph();
         show_table();
         if (isVisible() && std::ranges::any_of(known_.measurements, &Measurement::is_running)) {

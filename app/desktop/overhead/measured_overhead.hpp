@@ -4,6 +4,7 @@
 #include "core/protocol/overhead/routes.hpp"
 
 #include <QCoreApplication>
+#include <QPushButton>
 #include <QWidget>
 
 namespace warproom::desktop {
@@ -31,6 +32,7 @@ private:
     api::Measurements known_;
     GraphCard* graph_;
     TableCard* table_;
+    QPushButton* measure_;
     QTimer while_running_;
 };
 
