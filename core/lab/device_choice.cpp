@@ -128,15 +128,18 @@ bool is_gpu(const OfferedDevice& offered) {
     return offered.device.description.is_gpu();
 }
 
-void keep_api(Grant& grant, bool opencl) {
+void keep_api(Grant& grant, const std::vector<DeviceKind>& builds) {
     if (grant.devices.empty()) {
         throw grant.refusal(", which holds no device. Ask your admin to add one to it.");
     }
-    std::erase_if(grant.devices, [opencl](const OfferedDevice& offered) {
+    std::erase_if(grant.devices, [&](const OfferedDevice& offered) {
         const DeviceDescription& device = offered.device.description;
-        return opencl ? !device.opencl : device.kind == DeviceKind::opencl;
+        return builds.empty()
+                   ? device.kind == DeviceKind::opencl
+                   : std::ranges::none_of(builds, [&](DeviceKind build) { return device.runs(build); });
     });
     if (grant.devices.empty()) {
+        const bool opencl = std::ranges::count(builds, DeviceKind::opencl) != 0;
         throw grant.refusal(opencl ? ", where no device runs OpenCL. Ask your admin to install an OpenCL "
                                      "platform on the server (for a CPU, PoCL) and restart its node."
                                    : ", where only OpenCL programs run. For CUDA, ask your instructor for "
@@ -212,7 +215,7 @@ std::vector<DeviceId> devices_of(const Assignment& assignment, std::span<const P
 Offer make_offer(const Requester& requester, std::span<const Assignment> reservations,
                  std::span<const Pool> pools, std::span<const Device> devices) {
     Grant grant = find_grant(requester, pools, devices);
-    keep_api(grant, requester.opencl);
+    keep_api(grant, requester.builds);
     apply_preference(grant, requester.preference);
     mark_borrowed(grant, requester, reservations, pools);
     if (std::ranges::none_of(grant.devices, takes_runs, &OfferedDevice::device)) {
@@ -222,12 +225,13 @@ Offer make_offer(const Requester& requester, std::span<const Assignment> reserva
         return takes_runs(offered.device) && offered.device.description.kind == DeviceKind::cuda;
     });
 
-    Offer offer{.kind = requester.opencl ? DeviceKind::opencl
-                        : has_gpu        ? DeviceKind::cuda
-                                         : DeviceKind::cpu,
+    Offer offer{.kind = has_gpu ? DeviceKind::cuda : DeviceKind::cpu,
+                .builds = requester.builds,
                 .is_one_device = grant.is_one_device};
-    keep_kind(grant, offer.kind);
-    if (requester.opencl) {
+    if (offer.builds.empty()) {
+        keep_kind(grant, offer.kind);
+    } else {
+        offer.kind = offer.builds.front();
         std::ranges::sort(grant.devices, {}, [](const OfferedDevice& offered) {
             return std::pair(!is_gpu(offered), offered.device.id);
         });
@@ -235,7 +239,7 @@ Offer make_offer(const Requester& requester, std::span<const Assignment> reserva
     std::set<int> architectures;
     std::set<std::string> models;
     for (const OfferedDevice& offered : grant.devices) {
-        if (offer.kind == DeviceKind::cuda) {
+        if (offer.kind == DeviceKind::cuda && offered.device.description.kind == offer.kind) {
             architectures.insert(offered.device.description.architecture);
         }
         if (takes_runs(offered.device) && !(offered.borrowed && requester.exclusive)) {

@@ -26,7 +26,9 @@ struct Requester {
     std::vector<Entitlement> entitlements;
     DevicePreference preference = DevicePreference::automatic;
     bool exclusive = false;
-    bool opencl = false; ///< the program speaks OpenCL, not CUDA
+    /// What the program is built for, the best first. Empty for CUDA source, which is built for the GPUs if
+    /// there are any.
+    std::vector<DeviceKind> builds;
 };
 
 struct OfferedDevice {
@@ -35,10 +37,11 @@ struct OfferedDevice {
     bool borrowed = false; ///< the timetable reserves it for others now
 };
 
-/// The devices that a run may use, which all run what is built for `kind`. For OpenCL, they may be GPUs and
-/// CPUs together, the GPUs first.
+/// The devices that a run may use, which all run what is built for `kind`, or else one of `builds`. With
+/// those, they may be GPUs and CPUs together, the GPUs first.
 struct Offer {
     DeviceKind kind = DeviceKind::cuda;
+    std::vector<DeviceKind> builds;     ///< the requester's
     std::vector<OfferedDevice> devices; ///< those that take runs; never empty
     std::vector<int> architectures;     ///< of the other GPUs too, which may be back before the run starts
     std::string description;

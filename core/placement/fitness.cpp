@@ -53,6 +53,19 @@ void keep_named(Offer& offer, const std::string& label) {
 
 } // namespace
 
+DeviceKind build_for(const Offer& offer, const DeviceDescription& device) {
+    DeviceKind found = offer.kind;
+    for (const DeviceKind build : offer.builds) {
+        if (device.runs(build)) {
+            found = build;
+            if (build != DeviceKind::cuda || device.architecture >= oldest_cuda_architecture) {
+                break;
+            }
+        }
+    }
+    return found;
+}
+
 std::uint64_t memory_share(const OfferedDevice& offered, bool exclusive) {
     const std::uint64_t all = offered.device.description.memory_bytes;
     const auto parts = static_cast<std::uint64_t>(exclusive ? 1 : std::max(offered.device.runs_at_once, 1));
@@ -73,7 +86,9 @@ std::vector<Candidate> drop_unfit(Offer& offer, const Requirements& requirements
             return obstacle.has_value();
         });
     };
-    drop([&](const OfferedDevice& offered) { return obstacle_of(offered, offer.kind, requirements); });
+    drop([&](const OfferedDevice& offered) {
+        return obstacle_of(offered, build_for(offer, offered.device.description), requirements);
+    });
     if (offer.devices.empty() && offer.awaited.empty() && !dropped.empty()) {
         std::string message = "No device of yours can run this.";
         for (const Candidate& candidate : dropped) {

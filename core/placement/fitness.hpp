@@ -19,6 +19,9 @@ struct Requirements {
     std::uint64_t exceeded_bytes = 0;
 };
 
+/// Which of the program's builds it would run there.
+DeviceKind build_for(const Offer& offer, const DeviceDescription& device);
+
 /// The most memory that a run could have there.
 std::uint64_t memory_share(const OfferedDevice& offered, bool exclusive);
 

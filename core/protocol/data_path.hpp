@@ -7,18 +7,19 @@
 #include "core/protocol/ticket.hpp"
 
 #include <variant>
+#include <vector>
 
 namespace warproom {
 
 /// Raised by any change to these messages or to the call table's existing entries.
-inline constexpr std::uint32_t data_path_version = 4;
+inline constexpr std::uint32_t data_path_version = 5;
 
 struct Refusal {
     std::string reason; ///< shown to the student as it is
 };
 
 // Between a program's libcudart and its launcher (`warproom run` or `shell`), on the Unix socket that
-// this variable names. A leading '@' means the abstract namespace.
+// this variable names. A leading '@' means the abstract namespace, and '&' a descriptor that is connected.
 inline constexpr const char* launcher_variable = "WARPROOM_LAUNCHER";
 
 struct AdmissionRequest {
@@ -28,6 +29,8 @@ struct AdmissionRequest {
     bool has_trace = false;              ///< the descriptor of its Trace (trace.hpp) follows
     DevicePreference device = DevicePreference::automatic; ///< the type of OpenCL device that it asked for
     bool only_asks = false; ///< whether there is such a device: it takes no slot, and any Admission means yes
+    /// As in QueueRun. The Admission names one, and that build then asks again on the same connection.
+    std::vector<DeviceKind> builds;
 };
 /// With `--gpus`, one of these for each device but the first comes before the Admission. A socket follows it,
 /// on which the library asks for that device, and reports on it, in the same way.

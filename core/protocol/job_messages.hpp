@@ -88,6 +88,7 @@ struct WantWorker {
     SecretKey key{};
     bool is_fresh = false;
     bool is_lane = false; ///< to the worker that the job has; this gets no WorkerDone
+    bool is_opencl = false;
 };
 using Notice = std::variant<WantWorker, RunEnded>;
 

@@ -38,7 +38,7 @@
     RECORD(QueuedRun, (id, person, machine, program, since, place, wait_s)) \
     RECORD(RaisedHand, (person, machine, note, since)) \
     RECORD(Message, (id, time, from, text)) \
-    RECORD(Admission, (run, host, port, device, ticket, run_key, queue_s))
+    RECORD(Admission, (run, host, port, device, ticket, run_key, queue_s, built_for))
 
 #define WARPROOM_API_RECORDS(RECORD) \
     RECORD(Error, (cause, message)) \
@@ -115,7 +115,7 @@
     REQUEST(GetBuildTarget, (device, voucher, opencl), "device opencl") \
     REQUEST(StartRun, (program, device, voucher, age_s), "device age_s") \
     REQUEST(QueueRun, (key, program, device, voucher, age_s, exclusive, exercise, on_server, gpus, needs, \
-                       arguments, opencl), "device age_s exclusive on_server gpus opencl") \
+                       arguments, opencl, builds), "device age_s exclusive on_server gpus opencl builds") \
     REQUEST(EndRun, (id), "") \
     REQUEST(ReportRun, (id, report), "") \
     REQUEST(RecordRun, (key, program, voucher, age_s, report, exercise), "age_s") \

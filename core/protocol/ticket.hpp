@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/lab/device_kind.hpp"
 #include "core/lab/ids.hpp"
 #include "core/lab/limits.hpp"
 
@@ -29,10 +30,11 @@ struct Admission {
     RunId run{};
     std::string host;
     int port = 0;
-    std::string device;  ///< label, for messages
-    std::string ticket;  ///< sealed; travels in clear
-    SecretKey run_key{}; ///< the TLS pre-shared key; never travels on the data path
-    double queue_s = 0;  ///< spent in the hub's queue
+    std::string device;                      ///< label, for messages
+    std::string ticket;                      ///< sealed; travels in clear
+    SecretKey run_key{};                     ///< the TLS pre-shared key; never travels on the data path
+    double queue_s = 0;                      ///< spent in the hub's queue
+    DeviceKind built_for = DeviceKind::cuda; ///< the build of the program that the ticket is for
 };
 
 /// Text that only a holder of `node_key` can have made (HMAC-SHA-256).

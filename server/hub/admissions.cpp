@@ -89,7 +89,8 @@ std::vector<Capacity> Admissions::capacities() const {
 
 api::BuildTarget Admissions::handle(const api::GetBuildTarget& request, const Caller& caller) {
     Offer offer =
-        assignments_.offer_for(caller, seat(caller, request.voucher), request.device, false, request.opencl);
+        assignments_.offer_for(caller, seat(caller, request.voucher), request.device, false,
+                               request.opencl ? std::vector{DeviceKind::opencl} : std::vector<DeviceKind>());
     placement::drop_old_architectures(offer.architectures);
     return {offer.kind, offer.architectures, offer.description,
             room_.handle(api::ListMessages{}, caller).messages};
@@ -104,6 +105,7 @@ Admission Admissions::make_admission(const Slot& slot, const Applicant& applican
     const OfferedDevice& offered = offered_device(applicant.offer, slot);
     const Device& device = offered.device;
     const EnrolledMachine& server = *fleet_.find(device.machine);
+    const DeviceKind built_for = placement::build_for(applicant.offer, device.description);
     const std::string ticket = seal_ticket({.run = slot.run,
                                             .person = applicant.holder.value_or(slot.person),
                                             .device_key = device.description.key,
@@ -111,7 +113,7 @@ Admission Admissions::make_admission(const Slot& slot, const Applicant& applican
                                             .limits = offered.rules.limits,
                                             .runs_at_once = device.runs_at_once,
                                             .exclusive = slot.exclusive,
-                                            .opencl = applicant.offer.kind == DeviceKind::opencl},
+                                            .opencl = built_for == DeviceKind::opencl},
                                            server.key);
     // A node that the hub hears over loopback is on the hub's machine, wherever the caller finds that.
     const Caller& caller = applicant.caller;
@@ -121,7 +123,9 @@ Admission Admissions::make_admission(const Slot& slot, const Applicant& applican
             server.port.value_or(0),
             device.label,
             ticket,
-            derive_run_key(ticket, server.key)};
+            derive_run_key(ticket, server.key),
+            0,
+            built_for};
 }
 
 bool Admissions::admit_at_once(Applicant& applicant) {
@@ -234,7 +238,7 @@ bool Admissions::renew_offer(RunId id, const api::QueueRun& request, const Calle
     applicant.caller = caller;
     try {
         take_offer(applicant, assignments_.offer_for(caller, run.machine, request.device, run.exclusive,
-                                                     applicant.search.opencl));
+                                                     applicant.search.builds));
     } catch (const Failure& failure) {
         applicant.offer = {};
         if (failure.cause() != Cause::no_device || steady_now() > applicant.offered + outage_seconds) {
@@ -252,6 +256,8 @@ std::optional<api::Turn> Admissions::handle(const api::QueueRun& request, const 
                                             AnswerTurn later) {
     NewRun run = new_run(*caller.person, request.program, request.age_s, request.key, request.exercise);
     require(request.gpus >= 1 && request.gpus <= most_gpus, "The field 'gpus' must be from 1 to 8.");
+    require(request.builds.empty() || (!request.opencl && !request.on_server && request.gpus == 1),
+            "The field 'builds' goes with one device, and without 'opencl' or 'on_server'.");
     run.exclusive = request.exclusive;
     run.purpose = caller.is_errand    ? Purpose::measuring
                   : request.on_server ? Purpose::on_server
@@ -261,7 +267,7 @@ std::optional<api::Turn> Admissions::handle(const api::QueueRun& request, const 
         run.machine = seat(caller, request.voucher);
         Applicant applicant = new_applicant(request, caller, run);
         take_offer(applicant, assignments_.offer_for(caller, run.machine, request.device, run.exclusive,
-                                                     request.opencl));
+                                                     applicant.search.builds));
         return arrive(std::move(applicant));
     }
     const RunId id = *known;

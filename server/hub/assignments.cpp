@@ -96,9 +96,10 @@ std::vector<Assignment> Assignments::seen_by(const Caller& caller, const std::ve
 }
 
 Offer Assignments::offer_for(const Person& person, std::optional<MachineId> machine,
-                             DevicePreference preference, bool exclusive, bool opencl) {
+                             DevicePreference preference, bool exclusive,
+                             const std::vector<DeviceKind>& builds) {
     Requester requester{
-        .login = person.login, .preference = preference, .exclusive = exclusive, .opencl = opencl};
+        .login = person.login, .preference = preference, .exclusive = exclusive, .builds = builds};
     if (machine) {
         requester.machine = fleet_.find(*machine)->machine.name;
     }
@@ -110,9 +111,10 @@ Offer Assignments::offer_for(const Person& person, std::optional<MachineId> mach
 }
 
 Offer Assignments::offer_for(const Caller& caller, std::optional<MachineId> machine,
-                             DevicePreference preference, bool exclusive, bool opencl) {
+                             DevicePreference preference, bool exclusive,
+                             const std::vector<DeviceKind>& builds) {
     if (!caller.is_errand) {
-        return offer_for(*caller.person, machine, preference, exclusive, opencl);
+        return offer_for(*caller.person, machine, preference, exclusive, builds);
     }
     Offer offer = offer_for(*caller.person, caller.errand_route.machine, DevicePreference::gpu, exclusive);
     std::erase_if(offer.devices, [&](const OfferedDevice& offered) {

@@ -21,10 +21,10 @@ public:
     std::vector<Assignment> seen_by(const Caller& caller, const std::vector<Person>& people);
     /// Throws as `make_offer` does.
     Offer offer_for(const Person& person, std::optional<MachineId> machine, DevicePreference preference,
-                    bool exclusive, bool opencl = false);
+                    bool exclusive, const std::vector<DeviceKind>& builds = {});
     /// The same for the caller's own run. An errand has only its one device.
     Offer offer_for(const Caller& caller, std::optional<MachineId> machine, DevicePreference preference,
-                    bool exclusive, bool opencl = false);
+                    bool exclusive, const std::vector<DeviceKind>& builds = {});
 
     /// Every second: announces that a timetable entry has begun or ended.
     void follow_timetable();

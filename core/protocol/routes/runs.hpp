@@ -58,6 +58,8 @@ struct QueueRun {
     std::optional<Needs> needs;
     std::optional<std::string> arguments; ///< a digest, which keeps the history of each input apart
     bool opencl = false;
+    /// Of a program that has several, the best first. It may get any device that runs one of them.
+    std::vector<DeviceKind> builds;
 };
 /// Queued or running; one's own, or one within reach. It is recorded as cancelled.
 struct EndRun {

@@ -57,7 +57,7 @@ Placement::Search Placement::begin_search(const NewRun& run, const api::QueueRun
     const bool on_server = run.purpose == Purpose::on_server || run.purpose == Purpose::marking;
     Search search{.person = run.person,
                   .worker_holder = run.person,
-                  .opencl = request.opencl,
+                  .builds = request.opencl ? std::vector{DeviceKind::opencl} : request.builds,
                   .key = {.work = std::string(request.opencl ? "opencl " : "cuda ") +
                                   (on_server ? "job " : "") + (run.exercise ? *run.exercise + "/" : "") +
                                   run.program,
@@ -82,7 +82,8 @@ void Placement::consider(Search& search, Offer& offer) {
                                  .seconds_a_byte = history_.seconds_a_byte(device)},
                                 device.label,
                                 device.runs_at_once,
-                                device.load.busy.value_or(0)});
+                                device.load.busy.value_or(0),
+                                placement::build_for(offer, device.description) == DeviceKind::opencl});
     }
     if (!offer.devices.empty()) {
         search.outlook = history_.outlook(search.key, search.person);
@@ -122,7 +123,7 @@ placement::Option Placement::option_for(const Search& search, const Search::Site
     option.is_free = opening.is_free;
     // The longer a run has waited in vain, the less it believes that its device is about to be free.
     option.least_wait_s = least_wait_seconds + waited_s / 2;
-    const auto kept = kept_workers_.find({search.worker_holder, option.device, search.opencl});
+    const auto kept = kept_workers_.find({search.worker_holder, option.device, site.opencl});
     const double keep_s = std::chrono::duration<double>(node::WorkerRules().keep).count();
     option.start_s = kept != kept_workers_.end() && now < kept->second + keep_s ? 0 : fresh_worker_seconds;
     const auto used = last_used_.find(option.device);
@@ -178,7 +179,7 @@ void Placement::start(const Search& search, const Offer& offer, const Slot& slot
 
     HistoryKey key = search.key;
     key.model = placement::model_name(offered.device.description);
-    const WorkerKey worker{search.worker_holder, slot.device, search.opencl};
+    const WorkerKey worker{search.worker_holder, slot.device, site_of(search, slot.device).opencl};
     kept_workers_.erase(worker);
     started_[slot.run] = {.past = {search.person, slot.device, placed.time, key},
                           .worker = worker,

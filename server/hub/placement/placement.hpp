@@ -18,11 +18,12 @@ public:
             std::string label;
             int slot_count = 1;
             double busy = 0;
+            bool opencl = false; ///< what the run would speak there
         };
 
         PersonId person{};
         PersonId worker_holder{};
-        bool opencl = false;
+        std::vector<DeviceKind> builds; ///< as a Requester has them
         HistoryKey key;
         placement::Requirements requirements;
         placement::Circumstances circumstances;

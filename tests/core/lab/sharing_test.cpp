@@ -105,13 +105,13 @@ private slots:
     void offers_an_opencl_run_every_device_that_speaks_it() {
         Room room;
         room.give_pool();
-        room.student.opencl = true;
+        room.student.builds = {DeviceKind::opencl};
         VERIFY_REFUSED(no_device, "no device runs OpenCL", room.offer());
         room.devices[1].description = {.kind = DeviceKind::opencl, .opencl = OpenclDescription{"AMD"}};
         room.devices[2].description.opencl = {"PoCL", true};
         QCOMPARE(room.labels(), "south/gpu0 south/cpu");
         QCOMPARE(room.labels(DevicePreference::gpu), "south/gpu0");
-        room.student.opencl = false;
+        room.student.builds = {};
         QCOMPARE(room.labels(), "north/gpu0");
     }
 
