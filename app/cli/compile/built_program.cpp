@@ -93,6 +93,7 @@ BuiltProgram inspect_built_program(const Path& file) {
     const auto runtime = find_needed({"libcudart.so"});
     const auto other = find_needed({"libcusparse", "libcusolver", "libcudnn", "libnpp", "libnvrtc"});
     BuiltProgram built{.links_runtime = runtime != needed.end(),
+                       .links_opencl = find_needed({"libOpenCL.so"}) != needed.end(),
                        .has_rpath = !elf.dynamic(DT_RPATH).empty() && elf.dynamic(DT_RUNPATH).empty()};
     const bool has_kernels = elf.has_section(".nvFatBinSegment");
     built.is_for_cpu_device = has_kernels && !elf.has_section(".nv_fatbin"); // where nvcc puts its images

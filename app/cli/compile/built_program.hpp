@@ -9,6 +9,7 @@ extern const std::string_view forwarded_runtime;
 
 struct BuiltProgram {
     bool links_runtime = false;
+    bool links_opencl = false;
     bool has_rpath = false;
     bool is_for_cpu_device = false;
     std::optional<std::string> obstacle; ///< why its CUDA calls cannot be forwarded, to follow its name

@@ -1,17 +1,16 @@
 #include "app/cli/compile/compile.hpp"
 
+#include "app/cli/compile/build_inputs.hpp"
 #include "app/cli/compile/built_program.hpp"
-#include "app/cli/compile/program_cache.hpp"
+#include "app/cli/compile/host_compilation.hpp"
 #include "app/cli/shell/build_commands.hpp"
 #include "app/shell_hook/variables.hpp"
 #include "app/terminal/output.hpp"
-#include "core/home/content_hash.hpp"
 #include "core/home/installation.hpp"
 
 #include <poll.h>
 
 #include <algorithm>
-#include <cctype>
 #include <set>
 #include <sstream>
 
@@ -60,41 +59,6 @@ Arguments nvcc_flags(const Build& build, const Path& nvcc) {
     // Toolkits from conda and pip keep their libraries where nvcc does not look.
     words.push_back("-L" + (std::filesystem::canonical(nvcc).parent_path().parent_path() / "lib").string());
     return words;
-}
-
-/// Adds the prerequisites of the rules in a makefile that a compiler wrote.
-void read_depfile(const Path& file, std::set<Path>& inputs) {
-    const std::string text = read_file(file).value_or("") + "\n";
-    std::string word;
-    bool past_target = false;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        const char next = at + 1 < text.size() ? text[at + 1] : '\0';
-        if ((text[at] == '\\' && (next == ' ' || next == '#')) || (text[at] == '$' && next == '$')) {
-            word += text[++at];
-        } else if (const bool continued = text[at] == '\\' && next == '\n';
-                   continued || std::isspace(static_cast<unsigned char>(text[at])) != 0) {
-            if (past_target && !word.empty()) {
-                inputs.insert(std::filesystem::absolute(word));
-            }
-            past_target = text[at] != '\n' && (past_target || word.ends_with(':'));
-            at += continued ? 1 : 0;
-            word.clear();
-        } else {
-            word += text[at];
-        }
-    }
-}
-
-/// A static library that the student built is as much an input as a header.
-void add_own_libraries(const std::vector<CompilerFlag>& flags, std::set<Path>& inputs) {
-    for (const CompilerFlag& folder : flags) {
-        for (const CompilerFlag& library : flags) {
-            const Path file = Path(folder.value) / ("lib" + library.value + ".a");
-            if (folder.name == "-L" && library.name == "-l" && !file_stamp(file).empty()) {
-                inputs.insert(std::filesystem::absolute(file));
-            }
-        }
-    }
 }
 
 bool has_toolkit_library(const std::string& name) {
@@ -154,29 +118,7 @@ public:
                                                         : exit_failure;
     }
 
-    std::string recipe() const {
-        Arguments parts = flags_;
-        parts.insert(parts.end(), {compiler_, file_stamp(compiler_)});
-        for (const Path& source : build_.sources) {
-            parts.insert(parts.end(), {source, std::filesystem::absolute(source),
-                                       content_hash(read_file(source).value_or(""))});
-        }
-        for (const CompilerFlag& flag : build_.flags) {
-            if (flag.name == "-I" || flag.name == "-L") {
-                parts.push_back(std::filesystem::absolute(flag.value));
-            }
-        }
-        for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "CPATH",
-                                 "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
-            const char* value = std::getenv(name);
-            parts.emplace_back(value != nullptr ? value : "");
-        }
-        std::string text;
-        for (const std::string& part : parts) {
-            text.append(part).push_back('\0');
-        }
-        return text;
-    }
+    std::string recipe() const { return recipe_of(build_, compiler_, flags_); }
 
     Compiled build_into(CacheEntry& entry, const Interruptions& interruptions) const {
         const Path draft = entry.begin_build();
@@ -229,10 +171,16 @@ private:
     Arguments flags_;
 };
 
-} // namespace
+/// Empty for CUDA.
+std::unique_ptr<HostCompilation> host_compilation(const Build& build) {
+    const Language language = language_of(build.sources, build.flags);
+    return language == Language::opencl ? opencl_compilation(build)
+           : language == Language::java ? java_compilation(build)
+                                        : nullptr;
+}
 
-Compiled compile(const Build& build, const Home& home, const Interruptions& interruptions) {
-    const Compilation compilation(build);
+Compiled find_or_build(const auto& compilation, const Build& build, const std::string& purpose,
+                       const Home& home, const Interruptions& interruptions) {
     CacheEntry entry(home, compilation.recipe(), build.sources.front().stem());
     if (auto program = entry.find()) {
         return {.program = std::move(program)};
@@ -248,9 +196,20 @@ Compiled compile(const Build& build, const Home& home, const Interruptions& inte
     if (auto program = entry.find()) {
         return {.program = std::move(program)};
     }
-    say("compiling " + build.sources.front().filename().string() + " for " +
-        (build.target.kind == DeviceKind::cpu ? "the CPU device" : build.target.description));
+    say("compiling " + build.sources.front().filename().string() + purpose);
     return compilation.build_into(entry, interruptions);
+}
+
+} // namespace
+
+Compiled compile(const Build& build, const Home& home, const Interruptions& interruptions) {
+    if (const auto host = host_compilation(build)) {
+        return find_or_build(*host, build, "", home, interruptions);
+    }
+    const bool on_cpu = build.target.kind == DeviceKind::cpu;
+    return find_or_build(Compilation(build), build,
+                         " for " + (on_cpu ? "the CPU device" : build.target.description), home,
+                         interruptions);
 }
 
 int compile_on_node(const Arguments& arguments) {
@@ -273,7 +232,8 @@ int compile_on_node(const Arguments& arguments) {
     const Path program = std::filesystem::absolute(arguments[2]);
     std::filesystem::create_directories(program.parent_path());
     try {
-        return Compilation(build).build_once(program);
+        const auto host = host_compilation(build);
+        return host ? host->build_once(program) : Compilation(build).build_once(program);
     } catch (const Failure& failure) {
         say(failure.what());
         return failure.cause() == Cause::not_found ? exit_not_run : exit_failure;
@@ -298,6 +258,10 @@ std::optional<Path> find_nvcc() {
 
 Path bundled_headers_folder() {
     return shared_data_folder() / "include";
+}
+
+Path java_library() {
+    return shared_data_folder() / "java" / "warproom.jar";
 }
 
 } // namespace warproom::cli

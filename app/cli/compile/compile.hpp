@@ -34,4 +34,7 @@ std::optional<Path> find_nvcc();
 /// Holds <warproom/random.hpp>, which programs find without flags.
 Path bundled_headers_folder();
 
+/// The jar that Java programs are built against. It may be missing.
+Path java_library();
+
 } // namespace warproom::cli

@@ -1,5 +1,7 @@
 #include "app/cli/compile/compiler_flags.hpp"
 
+#include <algorithm>
+
 namespace warproom::cli {
 namespace {
 
@@ -78,9 +80,13 @@ std::optional<CompilerFlag> take_compiler_flag(Words& words) {
 }
 
 bool is_source(const Path& file) {
-    const Path extension = file.extension();
-    return extension == ".cu" || extension == ".cpp" || extension == ".cc" || extension == ".cxx" ||
-           extension == ".c";
+    return is_source_name(file.native());
+}
+
+Language language_of(const std::vector<Path>& sources, const std::vector<CompilerFlag>& flags) {
+    std::vector<std::string> words;
+    std::ranges::transform(flags, std::back_inserter(words), &CompilerFlag::spelled);
+    return warproom::language_of({sources.begin(), sources.end()}, words);
 }
 
 } // namespace warproom::cli

@@ -2,6 +2,7 @@
 
 #include "app/cli/words.hpp"
 #include "core/home/files.hpp"
+#include "core/lab/language.hpp"
 
 namespace warproom::cli {
 
@@ -24,5 +25,7 @@ struct CompilerFlag {
 std::optional<CompilerFlag> take_compiler_flag(Words& words);
 
 bool is_source(const Path& file);
+
+Language language_of(const std::vector<Path>& sources, const std::vector<CompilerFlag>& flags);
 
 } // namespace warproom::cli

@@ -14,8 +14,10 @@
 namespace warproom::cli {
 namespace {
 
-constexpr const char* help = R"(Compile a CUDA program and run it on the lab's devices
+constexpr const char* help = R"(Compile a CUDA, OpenCL or Java program and run it on the lab's devices
 Usage: warproom run [OPTIONS] FILE.cu... [FLAGS] [-- ARGS]
+       warproom run [OPTIONS] FILE.cpp... [KERNEL.cl...] -lOpenCL [FLAGS] [-- ARGS]
+       warproom run [OPTIONS] Main.java [FILE.java...] [KERNEL.cl...] [-- ARGS]
        warproom run [OPTIONS] PROGRAM|SCRIPT.py [-- ARGS]
        warproom run --on-server [OPTIONS] -c COMMAND
 
@@ -41,6 +43,8 @@ struct Request {
     bool on_server = false;
     std::optional<std::string> script;
     bool wants_help = false;
+
+    Language language() const { return language_of(files, flags); }
 };
 
 double parse_time_limit(const std::string& text) {
@@ -73,6 +77,9 @@ void check_files(const Request& request) {
         throw WrongUsage("'" + request.files.front().string() +
                          "' is not a source file, so there is nothing to "
                          "compile. Put the program's own arguments after '--'.");
+    }
+    if (const auto clash = find_clash({request.files.begin(), request.files.end()})) {
+        throw WrongUsage(*clash);
     }
 }
 
@@ -116,6 +123,10 @@ Request parse(Words words) {
     check_files(request);
     if (request.checked && request.launch.gpus > 1) {
         throw WrongUsage("--check watches one device. Leave out --gpus.");
+    }
+    if (request.checked && request.language() != Language::cuda) {
+        throw WrongUsage("--check watches CUDA programs, and this one is in " +
+                         language_name(request.language()) + ". Leave it out.");
     }
     return request;
 }
@@ -162,9 +173,17 @@ int run_built(HubLink& hub, Request& request) {
     return launch(hub, Interruptions(), request.launch);
 }
 
+/// Refuses before anything is compiled if there is no device for it.
+api::BuildTarget target_for(HubLink& hub, const Request& request) {
+    const DevicePreference device = request.launch.device;
+    return request.language() == Language::java
+               ? find_any_target(hub, device)
+               : hub.call(
+                     api::GetBuildTarget{.device = device, .opencl = request.language() == Language::opencl});
+}
+
 int compile_and_run(HubLink& hub, Request& request) {
-    const Build build{request.files, request.flags,
-                      hub.call(api::GetBuildTarget{.device = request.launch.device}), request.checked};
+    const Build build{request.files, request.flags, target_for(hub, request), request.checked};
     const Interruptions interruptions;
     const Compiled compiled = compile(build, Home::current(), interruptions);
     if (const int signal = compiled.interruption; signal != 0) {
@@ -205,6 +224,7 @@ ServerRun describe_for_server(HubLink& hub, const Request& request) {
     const Path& file = request.files.front();
     if (is_source(file)) {
         what.sources = request.files;
+        what.language = request.language();
         what.arguments = std::exchange(command.arguments, {});
         std::ranges::transform(request.flags, std::back_inserter(what.flags), &CompilerFlag::spelled);
         return what;
@@ -217,7 +237,9 @@ ServerRun describe_for_server(HubLink& hub, const Request& request) {
     }
     command.program = "." / file;
     const BuiltProgram built = inspect_built_program(file);
-    if (built.is_for_cpu_device && request.launch.device == DevicePreference::automatic) {
+    if (built.links_opencl && !built.links_runtime && !built.obstacle) {
+        what.language = Language::opencl;
+    } else if (built.is_for_cpu_device && request.launch.device == DevicePreference::automatic) {
         what.launch.device = DevicePreference::cpu;
     } else if (built.obstacle &&
                hub.call(api::GetBuildTarget{.device = request.launch.device}).kind == DeviceKind::cpu) {

@@ -14,7 +14,7 @@
 namespace warproom::cli {
 namespace {
 
-constexpr const char* help = R"(Open a shell in which nvcc, make, cmake and ./a.out use the lab
+constexpr const char* help = R"(Open a shell in which nvcc, make, cmake, javac and ./a.out use the lab
 Usage: warproom shell [OPTIONS]
 
 Options:
@@ -70,12 +70,19 @@ std::string target_words(const std::optional<api::BuildTarget>& target) {
     return words;
 }
 
+/// Setting it would take away Java's default, the current folder.
+std::string class_path() {
+    const char* inherited = std::getenv("CLASSPATH");
+    return (inherited != nullptr && *inherited != '\0' ? inherited : ".") + (":" + java_library().string());
+}
+
 /// Makes nvcc, however it is called, build programs that can use the target, and NVIDIA's tools run there.
 EnvironmentChanges shell_environment(const std::optional<api::BuildTarget>& target, bool exclusive) {
     const Path hook = library_folder() / "libwarproom-shell.so";
     // The list has no way to quote a path. The launcher puts that folder in LD_LIBRARY_PATH.
     const bool is_plain = hook.native().find_first_of(" :") == std::string::npos;
     return {{"CPATH", extended("CPATH", ':', bundled_headers_folder())},
+            {"CLASSPATH", class_path()},
             {"PATH", search_path()},
             {"NVCC_APPEND_FLAGS", extended("NVCC_APPEND_FLAGS", ' ', forwarding_link_flags)},
             {"LD_PRELOAD", extended("LD_PRELOAD", ':', is_plain ? hook : hook.filename())},

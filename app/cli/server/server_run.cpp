@@ -74,7 +74,7 @@ class Errand {
 public:
     Errand(HubLink& hub, const ServerRun& what)
         : hub_(hub), what_(what), launch_(what.launch), parcel_(pack()),
-          request_(hub, queue_request(launch_, key_), std::nullopt) {}
+          request_(hub, queue_request(what, key_), std::nullopt) {}
 
     int run() {
         RunReport report;
@@ -92,12 +92,14 @@ public:
     }
 
 private:
-    static api::QueueRun queue_request(const Launch& launch, const std::string& key) {
+    static api::QueueRun queue_request(const ServerRun& what, const std::string& key) {
+        const Launch& launch = what.launch;
         return {.key = key,
                 .program = launch.name,
                 .device = launch.device,
                 .exclusive = launch.exclusive,
-                .on_server = true};
+                .on_server = true,
+                .opencl = what.language != Language::cuda};
     }
 
     std::optional<Parcel> pack() const {
@@ -120,8 +122,7 @@ private:
             }
             job.emplace(*turn->admission, stop.get_token());
             queue_s_ = turn->admission->queue_s + job->queue_s();
-            where_ = turn->admission->device +
-                     (job->device().kind == DeviceKind::cpu ? " (CPU device)" : " (GPU)");
+            where_ = turn->admission->device + (job->device().is_gpu() ? " (GPU)" : " (CPU device)");
             send_files(*job);
         }
         if (signal_ != 0) {
@@ -169,7 +170,8 @@ private:
     }
 
     job::Step step(const DeviceDescription& device) const {
-        job::Step made{.way = device.kind == DeviceKind::cuda ? job::Way::direct : job::Way::forwarded,
+        const bool is_direct = device.kind == DeviceKind::cuda && what_.language == Language::cuda;
+        job::Step made{.way = is_direct ? job::Way::direct : job::Way::forwarded,
                        .time_limit_s = launch_.time_limit_s,
                        .most_output = job::most_folder_bytes,
                        .has_fresh_worker = false,

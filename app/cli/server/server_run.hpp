@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/cli/launch/launcher.hpp"
+#include "core/lab/language.hpp"
 #include "core/protocol/job.hpp"
 
 #include <functional>
@@ -17,6 +18,8 @@ struct ServerRun {
     std::vector<std::string> flags;
     std::vector<std::string> arguments; ///< those that follow the built program
     std::vector<Path> programs;         ///< further files that are sent with their folders
+    /// Any but CUDA gets a device that runs OpenCL, and reaches it through a worker.
+    Language language = Language::cuda;
     bool checked = false;
     bool uses_folder = true;            ///< and stdin
     std::vector<job::File> extra_files; ///< by their paths from the current folder, as the next line's
@@ -25,7 +28,7 @@ struct ServerRun {
 };
 
 /// Takes its turn in the queue, sends the folder, builds, runs, brings back new files, and has the run
-/// recorded. On a GPU the program has NVIDIA's own runtime. Returns the status to exit with.
+/// recorded. On a GPU a CUDA program has NVIDIA's own runtime. Returns the status to exit with.
 int run_on_server(HubLink& hub, const ServerRun& what);
 
 /// Whether this Python source imports a module that needs the GPU in its own process.
