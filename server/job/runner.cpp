@@ -1,6 +1,7 @@
 #include "server/job/runner.hpp"
 
 #include "core/home/installation.hpp"
+#include "core/lab/language.hpp"
 #include "core/lab/pool_rules.hpp"
 #include "server/job/step_run.hpp"
 
@@ -24,6 +25,21 @@ Socket impatient(Socket client) {
     const unsigned limit_ms = 60'000;
     ::setsockopt(client.descriptor(), IPPROTO_TCP, TCP_USER_TIMEOUT, &limit_ms, sizeof limit_ms);
     return client;
+}
+
+std::string explain_missing_compiler(const Build& build, const DeviceDescription& device) {
+    switch (language_of(build.sources, build.flags)) {
+    case Language::opencl:
+        return "The server cannot compile OpenCL programs. Its admin must install the packages 'g++' and "
+               "'ocl-icd-opencl-dev'.";
+    case Language::java:
+        return "The server cannot compile Java programs. Its admin must install a JDK, 17 or later (the "
+               "package 'default-jdk-headless'), and Warproom's jar.";
+    case Language::cuda:
+        break;
+    }
+    return "The server cannot compile for " + device.name + ". Its admin must install the CUDA Toolkit and " +
+           (device.kind == DeviceKind::cpu ? "clang 19." : "g++.");
 }
 
 class Runner {
@@ -130,9 +146,7 @@ private:
             job_.folder.add({std::move(*program)});
         } else if (report.exit_code == no_compiler_status || report.exit_code == 127) {
             report.outcome = Outcome::lab_failure;
-            report.detail = "The server cannot compile for " + device.name +
-                            ". Its admin must install the CUDA Toolkit and " +
-                            (device.kind == DeviceKind::cpu ? "clang 19." : "g++.");
+            report.detail = explain_missing_compiler(build, device);
         } else if (report.outcome != Outcome::lab_failure && report.outcome != Outcome::cancelled) {
             report.detail = report.outcome == Outcome::ok           ? "The program is too large."
                             : report.outcome == Outcome::time_limit ? "Compiling took too long."

@@ -65,6 +65,10 @@ std::vector<Variable> environment_for(const ServeJob& job, Way way) {
                                     {"CUDA_VISIBLE_DEVICES", is_direct ? job.device.key : ""},
                                     {"PYTHONUNBUFFERED", "1"},
                                     {"PYTHONDONTWRITEBYTECODE", "1"}};
+    if (!is_direct) {
+        // Older loaders add a file's name to this as it stands.
+        variables.push_back({"OCL_ICD_VENDORS", library_folder() / "opencl/"});
+    }
     if (job.sandbox) {
         variables.insert(variables.end(), {{"HOME", "/tmp"}, {"USER", "warproom"}, {"LC_CTYPE", "C.UTF-8"}});
     }

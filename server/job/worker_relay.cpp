@@ -1,5 +1,6 @@
 #include "server/job/worker_relay.hpp"
 
+#include "core/placement/fitness.hpp"
 #include "core/protocol/secret.hpp"
 
 #include <sys/socket.h>
@@ -44,7 +45,8 @@ WorkerRelay::WorkerRelay(const Socket& node, const DeviceDescription& device, co
                                                                                  .port = step.port_number,
                                                                                  .device = device.name,
                                                                                  .ticket = random_secret(),
-                                                                                 .run_key = random_key()} {}
+                                                                                 .run_key = random_key()},
+      opencl_ticket_(random_secret()) {}
 
 void WorkerRelay::prepare(node::PollRound& round) {
     const bool reminds = Clock::now() >= remind_at_;
@@ -103,7 +105,8 @@ void WorkerRelay::answer(Caller& caller, ByteView message) {
     const bool is_first = !std::exchange(caller.has_asked, true);
     if (caller.is_at_port) {
         const auto knock = wire::decode<Knock>(message);
-        if (!is_first || knock.ticket != admission_.ticket) {
+        caller.is_opencl = knock.ticket == opencl_ticket_ && device_.opencl;
+        if (!is_first || (knock.ticket != admission_.ticket && !caller.is_opencl)) {
             caller.socket = {};
         } else if (knock.is_lane) {
             pass_on(caller, true);
@@ -113,15 +116,40 @@ void WorkerRelay::answer(Caller& caller, ByteView message) {
             complaint_ = report.detail;
         }
     } else {
-        const auto request = wire::decode<AdmissionRequest>(message);
-        caller.owes_descriptor = request.has_trace;
-        caller.socket.send(reply_to(request), 0ms);
+        answer_request(caller, wire::decode<AdmissionRequest>(message));
     }
 }
 
-AdmissionReply WorkerRelay::reply_to(const AdmissionRequest& request) const {
-    if (request.built_for.value_or(device_.kind) == device_.kind) {
-        return admission_;
+void WorkerRelay::answer_request(Caller& caller, const AdmissionRequest& request) const {
+    caller.owes_descriptor = request.has_trace;
+    // One without kernels speaks CUDA, in whichever way the device does.
+    const DeviceKind cuda = device_.kind == DeviceKind::cpu ? DeviceKind::cpu : DeviceKind::cuda;
+    const DeviceKind only = caller.build.value_or(request.built_for.value_or(cuda));
+    const AdmissionReply reply =
+        reply_to(request.builds.empty() ? std::vector{only} : request.builds, request.device);
+    if (const auto* admission = std::get_if<Admission>(&reply);
+        admission != nullptr && !request.builds.empty()) {
+        caller.build = admission->built_for;
+        caller.has_asked = false; // that build asks again
+    }
+    caller.socket.send(reply, 0ms);
+}
+
+AdmissionReply WorkerRelay::reply_to(const std::vector<DeviceKind>& builds, DevicePreference type) const {
+    if (type != DevicePreference::automatic && (type == DevicePreference::gpu) != device_.is_gpu()) {
+        return Refusal{"The program asks for another type of device than " + device_.name +
+                       ", which is the one that this run has. Let it take any type."};
+    }
+    if (const DeviceKind build = placement::build_for({.kind = builds.front(), .builds = builds}, device_);
+        device_.runs(build)) {
+        Admission admission = admission_;
+        admission.built_for = build;
+        admission.ticket = build == DeviceKind::opencl ? opencl_ticket_ : admission.ticket;
+        return admission;
+    }
+    if (builds == std::vector{DeviceKind::opencl}) {
+        return Refusal{device_.name + ", which this run has, runs no OpenCL. Give the program's source to "
+                                      "'warproom run', which then asks for a device that does."};
     }
     return Refusal{std::string("The program was built for another kind of device. Run it with '--device ") +
                    (device_.kind == DeviceKind::cpu ? "gpu" : "cpu") +
@@ -129,7 +157,7 @@ AdmissionReply WorkerRelay::reply_to(const AdmissionRequest& request) const {
 }
 
 void WorkerRelay::pass_on(Caller& caller, bool is_lane) {
-    node_.send(Notice(WantWorker{admission_.run_key, is_fresh_, is_lane}));
+    node_.send(Notice(WantWorker{admission_.run_key, is_fresh_, is_lane, caller.is_opencl}));
     node_.send_descriptor(caller.socket.descriptor());
     caller.socket = {};
     if (!is_lane) {

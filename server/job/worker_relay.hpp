@@ -36,13 +36,16 @@ private:
         bool is_at_port = false;
         node::MessageReader reader{Socket::largest_message};
         bool has_asked = false;
-        bool owes_descriptor = false; ///< of its trace, which nobody here reads
+        std::optional<DeviceKind> build; ///< the one that it was told to start
+        bool is_opencl = false;          ///< at the port, by its ticket
+        bool owes_descriptor = false;    ///< of its trace, which nobody here reads
     };
 
     void accept(const Socket& listener, bool is_at_port);
     bool listen_to(Caller& caller);
     void answer(Caller& caller, ByteView message);
-    AdmissionReply reply_to(const AdmissionRequest& request) const;
+    void answer_request(Caller& caller, const AdmissionRequest& request) const;
+    AdmissionReply reply_to(const std::vector<DeviceKind>& builds, DevicePreference type) const;
     void pass_on(Caller& caller, bool is_lane);
 
     const Socket& node_;
@@ -50,6 +53,7 @@ private:
     const StepProcess& step_;
     bool is_fresh_;
     Admission admission_;
+    std::string opencl_ticket_; ///< a knock says nothing else of the worker that it needs
     std::list<Caller> callers_;
     bool is_closed_ = false;
     bool has_worker_ = false;

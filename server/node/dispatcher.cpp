@@ -27,14 +27,13 @@ Dispatcher::Dispatcher(OwnDevice device, const WorkerRules& rules, WorkerStarter
       starter_(starter), outbox_(outbox) {}
 
 bool Dispatcher::can_serve(const Arrival& arrival) const {
-    return arrival.ticket.opencl ? device_.opencl && arrival.need != Claim::Need::slot
-                                 : device_.kind != DeviceKind::opencl;
+    return arrival.ticket.opencl ? device_.opencl.has_value() : device_.kind != DeviceKind::opencl;
 }
 
 Claim Dispatcher::claim_of(const Arrival& arrival) const {
     const Ticket& ticket = arrival.ticket;
     return {std::max(ticket.runs_at_once, 1), ticket.exclusive, arrival.need,
-            ticket.opencl && device_.kind != DeviceKind::opencl};
+            ticket.opencl && device_.kind != DeviceKind::opencl && arrival.need != Claim::Need::slot};
 }
 
 void Dispatcher::admit(Arrival arrival) {

@@ -16,7 +16,7 @@ public:
     Dispatcher(OwnDevice device, const WorkerRules& rules, WorkerStarter& starter, Outbox& outbox,
                DeviceBoard& board);
 
-    /// Whether the device runs what the ticket is for. Jobs run CUDA alone.
+    /// Whether the device runs what the ticket is for.
     bool can_serve(const Arrival& arrival) const;
     void admit(Arrival arrival);
     void adopt(WorkerStarter::Started started);

@@ -52,6 +52,7 @@ void Dispatcher::hear_job(RunId run) {
                     .run_key = wanted.key,
                     .since = Clock::now(),
                     .need = wanted.is_fresh ? Claim::Need::fresh_worker : Claim::Need::worker};
+    arrival.ticket.opencl = wanted.is_opencl; // a job's programs may speak either
     if (wanted.is_lane) {
         add_lane(arrival);
     } else if (!waiting_.contains(run)) {

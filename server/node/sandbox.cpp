@@ -187,6 +187,18 @@ void show_opencl_device(Words& words, const OwnDevice& device) {
     }
 }
 
+/// Debian's JDKs keep their settings in /etc, and do not start without them.
+void add_java_settings(std::set<fs::path>& folders, std::set<fs::path>& hidden) {
+    std::error_code ignored;
+    for (const fs::path& folder : fs::directory_iterator("/etc", ignored)) {
+        if (const std::string name = folder.filename();
+            name.starts_with("java-") && name.ends_with("-openjdk")) {
+            folders.insert(folder);
+            hidden.insert(folder / "management"); // where passwords for JMX would be
+        }
+    }
+}
+
 } // namespace
 
 Command in_sandbox(Command worker, const OwnDevice& device, bool is_opencl, const fs::path& secrets) {
@@ -227,11 +239,14 @@ job::Sandbox job_sandbox(const DeviceDescription& device, const fs::path& secret
                     "/etc/nvcc.profile", "/etc/python3"});
     folders.insert(tools.begin(), tools.end());
     // The bundled exercises hold their answers.
-    const Words covers = show_folders(words, folders, {secrets, shared_data_folder()});
+    std::set<fs::path> hidden{secrets, shared_data_folder()};
+    add_java_settings(folders, hidden);
+    const Words covers = show_folders(words, folders, hidden);
     const fs::path programs = installed_program("warproom-job").parent_path();
     for (const fs::path& own :
          {programs / "warproom", programs / "warproom-job", programs / "warproom-cpu-compiler",
-          library_folder(), shared_data_folder() / "include"}) {
+          programs / "warproom-kernels", library_folder(), shared_data_folder() / "include",
+          shared_data_folder() / "java" / "warproom.jar"}) {
         add(words, {"--ro-bind-try", own, own});
     }
     seal(words, covers);

@@ -1,5 +1,6 @@
 #include "server/hub/coursework/marker.hpp"
 
+#include "core/lab/language.hpp"
 #include "core/lab/pool_rules.hpp"
 #include "server/hub/admissions.hpp"
 #include "server/hub/clocks.hpp"
@@ -33,10 +34,22 @@ std::vector<OfferedDevice> devices_given(const std::vector<Assignment>& assignme
     return given;
 }
 
+/// A Java program may add operations in OpenCL C, and nothing shows whether it will.
+bool can_mark(const DeviceDescription& device, Language language) {
+    return language == Language::cuda ? device.kind != DeviceKind::opencl : device.runs(DeviceKind::opencl);
+}
+
+/// Only the best are used: a CPU would skip the timed tests, and a Java program may add CUDA source too.
+int merit(const DeviceDescription& device, Language language) {
+    return (device.is_gpu() ? 2 : 0) +
+           (language == Language::java && device.kind != DeviceKind::opencl ? 1 : 0);
+}
+
 /// Where the student may run; failing that, where anybody may; failing that, anywhere.
 std::vector<OfferedDevice> marking_devices(const HubCore& core, const MarkingRequest& request,
-                                           const std::vector<Pool>& pools) {
-    const std::vector<Device> devices = core.pools.devices(pools);
+                                           Language language, const std::vector<Pool>& pools) {
+    std::vector<Device> devices = core.pools.devices(pools);
+    std::erase_if(devices, [&](const Device& device) { return !can_mark(device.description, language); });
     auto given = devices_given(core.store.assignments_of(request.person, request.machine), pools, devices);
     if (given.empty()) {
         given = devices_given(core.store.assignments(), pools, devices);
@@ -141,18 +154,32 @@ void Marker::take_on_submissions() {
 
 Offer Marker::offer_for(const Task& task) {
     const std::vector<Pool> pools = core_.store.pools();
-    Offer offer{.devices = marking_devices(core_, task.request, pools), .description = "marking"};
-    // While its GPUs are away it waits for them, since the CPU device would skip the timed tests.
-    const auto kind_of = [](const OfferedDevice& offered) { return offered.device.description.kind; };
-    const bool has_gpu = std::ranges::count(offer.devices, DeviceKind::cuda, kind_of) > 0;
-    offer.kind = has_gpu || task.job.awaits_timing ? DeviceKind::cuda : DeviceKind::cpu;
+    const Language language = language_of(task.job.exercise->sources, task.job.exercise->flags);
+    Offer offer{.devices = marking_devices(core_, task.request, language, pools), .description = "marking"};
+    if (offer.devices.empty() && language != Language::cuda) {
+        throw Failure(Cause::no_device,
+                      "Marking it needs a device that runs OpenCL, and the lab has none. The "
+                      "admin must install an OpenCL platform on a server (for a CPU, PoCL) "
+                      "and restart its node.");
+    }
+    // While the best are away, it waits for them.
+    int best = 0;
+    bool needs_gpu = task.job.awaits_timing;
+    for (const OfferedDevice& offered : offer.devices) {
+        best = std::max(best, merit(offered.device.description, language));
+        needs_gpu = needs_gpu || offered.device.description.is_gpu();
+    }
     std::erase_if(offer.devices, [&](const OfferedDevice& offered) {
-        return kind_of(offered) != offer.kind || !takes_runs(offered.device);
+        const DeviceDescription& device = offered.device.description;
+        return merit(device, language) != best || device.is_gpu() != needs_gpu || !takes_runs(offered.device);
     });
     if (offer.devices.empty()) {
-        throw Failure(Cause::no_device, has_gpu ? "No GPU that can mark it is online."
-                                                : "No device that can mark it is online.");
+        throw Failure(Cause::no_device, needs_gpu ? "No GPU that can mark it is online."
+                                                  : "No device that can mark it is online.");
     }
+    offer.kind = language != Language::cuda ? DeviceKind::opencl
+                 : needs_gpu                ? DeviceKind::cuda
+                                            : DeviceKind::cpu;
     for (OfferedDevice& offered : offer.devices) {
         // A borrower goes after everyone else, and leaves half of the slots free.
         offered.borrowed = !task.insists || is_reserved(core_, offered.device.id, pools);

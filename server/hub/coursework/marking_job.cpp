@@ -103,7 +103,7 @@ void run_tests(MarkingJob& marking_job, job::JobClient& job, const Files& work) 
             }
             if (test.time_goal) {
                 marking.tests.push_back(marked(test, {Verdict::skipped, "A time goal needs a GPU."}));
-                marking_job.awaits_timing = job.device().kind == DeviceKind::cuda;
+                marking_job.awaits_timing = job.device().is_gpu();
             } else {
                 const TestRun run = program.run(test);
                 marking.tests.push_back(marked(test, judge(test, run), run));
