@@ -5,6 +5,7 @@
 #include "core/formats/exercise_files.hpp"
 #include "core/home/installation.hpp"
 #include "core/lab/judge.hpp"
+#include "core/lab/language.hpp"
 #include "core/lab/pool_rules.hpp"
 
 #include <algorithm>
@@ -85,7 +86,11 @@ private:
         std::istringstream ids(read_file(shared_data_folder() / "exercises" / "course.txt").value_or(""));
         std::vector<Exercise> exercises;
         for (std::string id; std::ssize(course_) < options_.exercises && ids >> id;) {
-            const Exercise& exercise = exercises.emplace_back(read_bundled(id));
+            const Exercise exercise = read_bundled(id);
+            if (language_of(exercise.sources, exercise.flags) != Language::cuda) {
+                continue; // it is compared with NVIDIA's own runtime
+            }
+            exercises.push_back(exercise);
             const Path folder = room_.lab().folder() / "course" / id;
             for (const auto& [name, content] : program_files(exercise, reference_work(exercise))) {
                 write_file(folder / name, content);

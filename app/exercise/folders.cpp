@@ -22,7 +22,7 @@ bool was_built(const Path& path) {
     if (fs::is_regular_file(path)) {
         std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
     }
-    return start == "\177ELF" || start == "!<ar" ||
+    return start == "\177ELF" || start == "!<ar" || start == "\xCA\xFE\xBA\xBE" || // the last is a Java class
            (fs::is_directory(path) && fs::exists(path / "CMakeCache.txt"));
 }
 

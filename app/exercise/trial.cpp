@@ -3,6 +3,7 @@
 #include "app/lab_access/lab_access.hpp"
 #include "app/terminal/output.hpp"
 #include "core/home/installation.hpp"
+#include "core/lab/language.hpp"
 #include "core/process/process.hpp"
 
 #include <poll.h>
@@ -97,6 +98,15 @@ std::vector<std::string> run_command(const Exercise& exercise, const ExerciseTes
         words.insert(words.end(), test.arguments.begin(), test.arguments.end());
     }
     return words;
+}
+
+Trial::Trial(const Exercise& exercise, const Path& folder, RunOptions options)
+    : exercise_(exercise), folder_(folder), options_(options) {
+    if (const Language language = language_of(exercise.sources, exercise.flags);
+        options.explain && language != Language::cuda) {
+        throw Failure(Cause::bad_input, "--explain watches CUDA programs, and this exercise is in " +
+                                            language_name(language) + ". Leave it out.");
+    }
 }
 
 TestRun Trial::run(const ExerciseTest& test) {

@@ -24,8 +24,8 @@ std::vector<std::string> run_command(const Exercise& exercise, const ExerciseTes
 class Trial {
 public:
     /// `folder` holds the program's files. It and `exercise` must outlive this.
-    Trial(const Exercise& exercise, const Path& folder, RunOptions options)
-        : exercise_(exercise), folder_(folder), options_(options) {}
+    /// Throws Failure (bad_input) if it cannot be run with those options.
+    Trial(const Exercise& exercise, const Path& folder, RunOptions options);
 
     enum class News { progress, output, errors };
     /// `listener` hears of the queue and the device, and the start of what the program prints, as they come.

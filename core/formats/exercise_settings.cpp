@@ -2,6 +2,7 @@
 
 #include "core/failure/guarded_toml.hpp"
 #include "core/formats/unicode.hpp"
+#include "core/lab/language.hpp"
 #include "core/lab/naming.hpp"
 
 #include <algorithm>
@@ -190,10 +191,13 @@ void read_build(const Section& top, Exercise& exercise) {
             throw top.wrong("sources", "has " + quote_text(source) +
                                            ", but a path must stay inside the folder, as \"main.cu\" does");
         }
-        const auto ends_it = [&](const std::string& ending) { return source.ends_with(ending); };
-        if (std::ranges::none_of(Words{".cu", ".cpp", ".cc", ".cxx", ".c"}, ends_it)) {
-            throw top.wrong("sources", "has " + quote_text(source) + ", which is not a .cu, .cpp or .c file");
+        if (!is_source_name(source)) {
+            throw top.wrong("sources", "has " + quote_text(source) +
+                                           ", which is not a .cu, .cpp, .c, .cl or .java file");
         }
+    }
+    if (const auto clash = find_clash(exercise.sources)) {
+        throw top.wrong("sources", "makes no program. " + clash->substr(0, clash->size() - 1));
     }
     exercise.flags = top.words("flags");
     for (const std::string& flag : exercise.flags) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// exercise.toml. Only exercise_files.cpp uses this.
+// exercise.toml alone. exercise_files.hpp reads a whole exercise.
 
 #include "core/failure/failure.hpp"
 #include "core/lab/exercise.hpp"

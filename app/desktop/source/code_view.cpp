@@ -23,6 +23,7 @@ protected:
             R"(|(^\s*#\s*\w+|<<<|>>>|\b(?:__\w+|threadIdx|blockIdx|blockDim|gridDim|warpSize)\b))"
             R"(|\b(auto|bool|break|case|char|class|const|constexpr|continue|do|double|else|enum|extern|false|float)"
             R"(|for|if|inline|int|long|namespace|nullptr|return|short|sizeof|static|struct|switch|template|true)"
+            R"(|boolean|catch|final|import|new|null|package|private|public|throw|throws|try|uchar|uint|ulong)"
             R"(|typename|unsigned|using|void|volatile|while)\b)");
         setCurrentBlockState(outside);
         qsizetype at = previousBlockState() == in_comment ? pass_comment(line, 0, 0) : 0;

@@ -37,6 +37,9 @@ std::vector<Finding> read_findings(const QString& output) {
         R"((?: #[\w-]+)?: (.*)$)");
     static const QRegularExpression sanitizer_title(R"(^=+ (\S.*)$)");
     static const QRegularExpression sanitizer_place(R"(^=+ {2,}at .* in (.+):(\d{1,8})$)");
+    static const QRegularExpression java_exception(R"(^Exception in thread ".*?" (?:\w+\.)*(\w.*)$)");
+    // The JDK's frames name their module before a '/'.
+    static const QRegularExpression java_frame(R"(^\s+at (?!warproom\.)[^/(]+\((.+\.java):(\d{1,8})\)$)");
     static const QRegularExpression prose(R"(^ {4}(?!\d* *\|)\S)");
 
     std::vector<Finding> findings;
@@ -51,12 +54,19 @@ std::vector<Finding> read_findings(const QString& output) {
         return false;
     };
     QString title;
+    QString exception; ///< until the first frame of the program's own
     bool is_explaining = false;
     for (const QString& line : output.split('\n')) {
         if (const auto found = compiler.match(line); found.hasMatch()) {
             const bool is_new = add({kind_of(found.captured(4)), found.captured(1),
                                      (found.captured(2) + found.captured(3)).toInt(), found.captured(5)});
-            is_explaining = is_new && !found.hasCaptured(3); // nvcc follows with the source, not with prose
+            // nvcc and javac follow with the source, not with prose.
+            is_explaining = is_new && !found.hasCaptured(3) && !found.captured(1).endsWith(".java");
+        } else if (const auto thrown = java_exception.match(line); thrown.hasMatch()) {
+            exception = thrown.captured(1);
+        } else if (const auto frame = java_frame.match(line); frame.hasMatch() && !exception.isEmpty()) {
+            add({Finding::Kind::error, frame.captured(1), frame.captured(2).toInt(),
+                 std::exchange(exception, {})});
         } else if (const auto place = sanitizer_place.match(line); place.hasMatch()) {
             add({Finding::Kind::error, place.captured(1), place.captured(2).toInt(), title});
         } else if (const auto heading = sanitizer_title.match(line); heading.hasMatch()) {

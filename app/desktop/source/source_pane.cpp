@@ -2,6 +2,7 @@
 
 #include "app/desktop/source/code_view.hpp"
 #include "app/desktop/widgets/parts.hpp"
+#include "core/lab/language.hpp"
 
 #include <QComboBox>
 #include <QDir>
@@ -65,7 +66,8 @@ void SourcePane::show_files(const Files& files) {
     for (const auto& [name, content] : files) {
         names << text(name);
     }
-    std::ranges::stable_sort(names, {}, [](const QString& name) { return !name.endsWith(".cu"); });
+    std::ranges::stable_sort(names, {},
+                             [](const QString& name) { return !is_source_name(name.toStdString()); });
     say({});
     list(names);
 }

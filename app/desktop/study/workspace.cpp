@@ -9,6 +9,7 @@
 #include "app/desktop/widgets/dialog.hpp"
 #include "app/desktop/widgets/run_panel.hpp"
 #include "core/formats/exercise_files.hpp"
+#include "core/lab/language.hpp"
 
 #include <QCheckBox>
 #include <QComboBox>
@@ -189,6 +190,9 @@ void Workspace::show_folder() {
     try {
         if (Exercise fresh = folder_.handout(); fresh != handout_) {
             handout_ = std::move(fresh);
+            const bool can_explain = language_of(handout_->sources, handout_->flags) == Language::cuda;
+            explain_->setVisible(can_explain);
+            explain_->setChecked(can_explain && explain_->isChecked());
             input_->clear();
             for (const ExerciseTest& test : handout_->tests) {
                 input_->addItem(text(test.name), as_typed(test.arguments));

@@ -1,5 +1,7 @@
 #include "core/failure/require.hpp"
+#include "core/formats/exercise_settings.hpp"
 #include "core/home/installation.hpp"
+#include "core/lab/language.hpp"
 #include "core/lab/naming.hpp"
 #include "core/store/overhead/measurement_store.hpp"
 #include "server/hub/assignments.hpp"
@@ -16,12 +18,21 @@ namespace {
 constexpr double seconds_to_begin = 20;
 constexpr double seconds_of_silence = 300;
 
+/// Overhead is measured against NVIDIA's own runtime.
+bool is_in_cuda(const std::string& id) {
+    const Path file = shared_data_folder() / "exercises" / id / "exercise.toml";
+    const Exercise exercise = read_exercise_settings(read_file(file).value_or(""), file).exercise;
+    return language_of(exercise.sources, exercise.flags) == Language::cuda;
+}
+
 /// Only what is installed on the PC already, so that no request can make an agent run other code.
 std::vector<std::string> bundled_programs() {
     std::vector<std::string> programs;
     std::istringstream words(read_file(shared_data_folder() / "exercises" / "course.txt").value_or(""));
     for (std::string id; words >> id;) {
-        programs.push_back(id);
+        if (is_in_cuda(id)) {
+            programs.push_back(id);
+        }
     }
     programs.emplace_back(api::psystem_demo);
     programs.emplace_back(api::random_demo);
@@ -55,10 +66,9 @@ public:
     Measurement handle(const api::MeasureOverhead& request, const Caller& caller) {
         const auto programs = bundled_programs();
         if (std::ranges::count(programs, request.program) == 0) {
-            throw Failure(
-                Cause::bad_input,
-                "'" + plain_text(request.program, 80) +
-                    "' is not a bundled exercise or demo. `warproom overhead --help` says which there are.");
+            throw Failure(Cause::bad_input, "'" + plain_text(request.program, 80) +
+                                                "' is not a bundled exercise or demo in CUDA. `warproom "
+                                                "overhead --help` says which there are.");
         }
         require(request.repeats >= 1 && request.repeats <= api::most_repeats,
                 "'repeats' must be from 1 to 30.");

@@ -38,12 +38,13 @@ private slots:
             QSKIP("This machine has no NVIDIA GPU.");
         }
         lab_.emplace();
-        lab_->add_node("server", {"--device", is_on_gpu() ? "gpu" : "cpu"});
+        lab_->add_node("server",
+                       {"--device", is_on_gpu() ? "gpu" : "cpu", "--opencl", is_whole() ? "on" : "off"});
         lab_->assign(lab_->admin_person(), is_on_gpu() ? "server/gpu0" : "server/cpu");
         for (const QJsonValue listing : json_of(exercise({"list"}))["exercises"].toArray()) {
             ids_ << listing["id"].toString();
         }
-        QCOMPARE(ids_.size(), 12);
+        QCOMPARE(ids_.size(), 13);
     }
 
     void reference_passes_and_starter_does_not_data() { add_rows({"vector-add", "scan"}); }
@@ -85,6 +86,9 @@ private slots:
             QSKIP("The check runs on the CPU device.");
         }
         QFETCH(const QString, id);
+        if (!std::filesystem::exists(bundled(id) / "given/main.cu")) {
+            QSKIP("The check watches only CUDA.");
+        }
         const Captured check =
             exercise({"check", bundled(id) / "solution", "--against", bundled(id), "--explain"});
         EXPECT_EXIT(check, 0, "");

@@ -132,6 +132,8 @@ private slots:
             "line 3: 'sources' has '../main.cu', but a path must stay inside");
         row("\"main.cu\"", "\"/tmp/main.cu\"", "line 3: 'sources' has '/tmp/main.cu', but");
         row("\"main.cu\"", "\"mian.cu\"", "line 3: 'sources' has 'mian.cu', which is in neither");
+        row("\"main.cu\"", "\"main.py\"", "line 3: 'sources' has 'main.py', which is not a .cu");
+        row("\"main.cu\"", "\"main.cu Own.java\"", "line 3: 'sources' makes no program. 'main.cu' cannot");
         row("-Iinclude", "-I../solution", "line 4: 'flags' cannot have '-I../solution'");
         row("-Iinclude", "-ccbin=cc", "line 4: 'flags' cannot have '-ccbin=cc'");
         row("n=2  seed=1", "'a b'", "line 9: 'arguments' is cut at every space");

@@ -65,6 +65,19 @@ private slots:
         QVERIFY(findings[3].title.startsWith("Invalid") && findings[3].line == 11);
     }
 
+    void a_java_exception_leads_to_the_programs_own_frame() {
+        const std::vector<Finding> findings =
+            read_findings("Own.java:4: error: ';' expected\n    int a\n         ^\n"
+                          "Exception in thread \"main\" java.lang.IllegalArgumentException: 3.5 is too few\n"
+                          "\tat java.base/java.util.Objects.check(Objects.java:9)\n"
+                          "\tat warproom.Operation.run(Operation.java:50)\n"
+                          "\tat course.Own.find(Own.java:17)\n\tat Main.main(Main.java:30)\n");
+        QCOMPARE(findings.size(), 2);
+        QVERIFY(findings[0].line == 4 && findings[0].explanation.isEmpty());
+        QVERIFY(findings[1].file == "Own.java" && findings[1].line == 17);
+        QCOMPARE(findings[1].title, "IllegalArgumentException: 3.5 is too few");
+    }
+
     void an_edit_changes_only_what_was_typed() {
         const TemporaryFolder folder;
         write_file(folder.path() / "a.cu", "int a;\r\nint\xC2\xA0;\r\n");
