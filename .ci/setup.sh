@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 jobs=${WARPROOM_JOBS:-$(nproc)}
 
 build_packages=(
-    ca-certificates ccache cmake g++ make ninja-build
+    ca-certificates ccache cmake g++ make ninja-build openjdk-17-jdk-headless
     bubblewrap clang-19 libseccomp-dev llvm-19-dev
     libboost1.81-dev libboost-context1.81-dev libboost-json1.81-dev
     libcli11-dev liblz4-dev libsodium-dev libspdlog-dev libsqlite3-dev libssl-dev libtomlplusplus-dev libxxhash-dev
@@ -18,7 +18,7 @@ test_packages=(
     clang-format-19 clang-tidy-22 clang-tools-22 jq shellcheck
     clblast-tests clinfo clpeak pocl-opencl-icd python3-pyopencl
     curl iproute2 libfaketime xauth xdotool xvfb
-    minisat openssl slapd
+    junit4 minisat openssl slapd
 )
 toolkit_packages=(cuda-nvcc-impl cuda-cudart-dev cuda-driver-dev cuda-cccl)
 

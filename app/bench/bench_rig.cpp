@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <csignal>
-#include <future>
 #include <iomanip>
 #include <sstream>
 #include <thread>
@@ -70,22 +69,6 @@ std::string gencode_flag(int architecture) {
 
 double seconds_since(Clock::time_point start) {
     return std::chrono::duration<double>(Clock::now() - start).count();
-}
-
-void in_parallel(std::size_t count, std::size_t threads, const std::function<void(std::size_t)>& work) {
-    std::atomic<std::size_t> next = threads;
-    std::vector<std::future<void>> started;
-    started.reserve(threads);
-    for (std::size_t first = 0; first < threads; ++first) {
-        started.push_back(std::async(std::launch::async, [&, first] {
-            for (std::size_t number = first; number < count; number = next++) {
-                work(number);
-            }
-        }));
-    }
-    for (std::future<void>& one : started) {
-        one.get();
-    }
 }
 
 void on_spare_cores(std::size_t count, const std::function<void(std::size_t)>& work) {

@@ -4,6 +4,7 @@
 #include "app/lab_access/lab_access.hpp"
 #include "app/terminal/output.hpp"
 #include "core/process/capture.hpp"
+#include "core/process/parallel.hpp"
 
 #include <atomic>
 #include <functional>
@@ -36,9 +37,7 @@ std::string local_libraries();
 std::string gencode_flag(int architecture);
 
 double seconds_since(Clock::time_point start);
-/// Calls `work` with each number under `count`, on that many threads. What one throws is thrown again.
-void in_parallel(std::size_t count, std::size_t threads, const std::function<void(std::size_t)>& work);
-/// On so few of the cores that one call does not slow another.
+/// As `in_parallel`, on so few of the cores that one call does not slow another.
 void on_spare_cores(std::size_t count, const std::function<void(std::size_t)>& work);
 
 /// Runs the script in `warproom shell`, as the only student of a new lab behind a relay. Returns its status.

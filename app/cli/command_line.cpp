@@ -357,6 +357,7 @@ void add_commands(CLI::App& app, Arguments& given) {
     app.add_subcommand("node", "Serve this machine's devices to the lab");
     app.add_subcommand("agent", "Serve as a lab PC");
     app.add_subcommand("random", "Generate random numbers, or test their quality");
+    app.add_subcommand("kernels", "Time a sort or a matrix multiplication on the lab's devices");
     app.add_subcommand("bench", "Measure Warproom");
 }
 

@@ -1,4 +1,4 @@
 warproom_library(process
-  SOURCES capture.cpp process.cpp
+  SOURCES capture.cpp parallel.cpp process.cpp
   PUBLIC warproom_failure
   PRIVATE Threads::Threads)

@@ -7,6 +7,11 @@
 namespace warproom::gpu {
 namespace {
 
+Socket reach_launcher(const char* path) {
+    return *path == '&' ? Socket(static_cast<int>(std::strtol(path + 1, nullptr, 10)))
+                        : Socket::connect_unix(path);
+}
+
 std::pair<Socket, Admitted> knock(const Admission& admission, bool is_lane) {
     Socket socket = Socket::connect_tcp(admission.host, admission.port, silence_limit);
     socket.send(Knock{.ticket = admission.ticket, .is_lane = is_lane});
@@ -46,7 +51,7 @@ Admission LauncherLink::ask_for_admission(AdmissionRequest request, int trace_de
     AdmissionReply reply;
     try {
         if (!socket_.is_open()) {
-            socket_ = Socket::connect_unix(path);
+            socket_ = reach_launcher(path);
         }
         request.program = program_invocation_short_name;
         request.has_trace = trace_descriptor >= 0;
@@ -72,6 +77,10 @@ Admission LauncherLink::ask_for_admission(AdmissionRequest request, int trace_de
 }
 
 std::optional<std::string> LauncherLink::ask_for_opencl_device(DevicePreference device) {
+    // A connection that is inherited has been admitted already.
+    if (const char* path = std::getenv(launcher_variable); path != nullptr && *path == '&') {
+        return std::nullopt;
+    }
     try {
         LauncherLink().ask_for_admission(
             {.built_for = DeviceKind::opencl, .device = device, .only_asks = true}, -1);

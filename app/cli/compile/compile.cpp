@@ -220,6 +220,9 @@ int compile_on_node(const Arguments& arguments) {
     const auto architecture = static_cast<int>(std::strtol(arguments[0].c_str(), nullptr, 10));
     Build build{.target = {architecture == 0 ? DeviceKind::cpu : DeviceKind::cuda, {architecture}},
                 .checked = arguments[1] == "checked"};
+    if (arguments[1] == "shared") {
+        build.flags = {{"-shared"}, {"-Xcompiler=-fPIC"}};
+    }
     for (Words words{std::span(arguments).subspan(fixed_words)}; !words.empty();) {
         if (auto flag = take_compiler_flag(words)) {
             build.flags.push_back(std::move(*flag));

@@ -24,8 +24,9 @@ struct Compiled {
 /// From the cache when it can be. The compiler's messages go to stderr.
 Compiled compile(const Build& build, const Home& home, const Interruptions& interruptions);
 
-/// A job's build step. Takes the architecture (0 for the CPU device), "checked" or "plain", the program to
-/// make, and sources and flags. Returns 125 if there is no compiler, and 1 if that refuses.
+/// A job's build step. Takes the architecture (0 for the CPU device), "plain", "checked" or "shared" (for
+/// a library), the program to make, and sources and flags. Returns 125 if there is no compiler, and 1 if that
+/// refuses.
 int compile_on_node(const std::vector<std::string>& arguments);
 
 /// NVIDIA's own: from PATH, or else from the toolkit that Warproom was built with or the usual place.

@@ -149,6 +149,9 @@ private:
             started = start_time(program.id);
             const auto reply = admit(program, request, seconds_since_boot() - started);
             has_left_queue = !reply;
+            if (program.is_admitted && !request.builds.empty()) {
+                program.await_build();
+            }
             if (reply) {
                 program.follow(*reply);
             }
@@ -188,7 +191,9 @@ private:
     /// Empty when the program ended while it waited.
     std::optional<AdmissionReply> admit(Program& program, const AdmissionRequest& request, double age_s) {
         any_program_ = true;
-        program.name = is_run_child(program) ? launch_.name : Path(request.program).filename().string();
+        const bool has_builds = !request.builds.empty();
+        program.name =
+            is_run_child(program) && !has_builds ? launch_.name : Path(request.program).filename().string();
         if (program.name.empty()) {
             program.name = "program";
         }
@@ -203,13 +208,14 @@ private:
             }
             program.request.emplace(
                 hub_,
-                api::QueueRun{.key = program.key,
-                              .program = program.name,
-                              .device = request.device != DevicePreference::automatic ? request.device
-                                                                                      : launch_.device,
-                              .age_s = age_s,
-                              .exclusive = launch_.exclusive,
-                              .gpus = request.built_for == DeviceKind::opencl ? 1 : launch_.gpus},
+                api::QueueRun{
+                    .key = program.key,
+                    .program = program.name,
+                    .device = request.device != DevicePreference::automatic ? request.device : launch_.device,
+                    .age_s = age_s,
+                    .exclusive = launch_.exclusive,
+                    .gpus = request.built_for == DeviceKind::opencl || has_builds ? 1 : launch_.gpus,
+                    .builds = request.builds},
                 request.built_for);
             reply = await_slot(program);
         } catch (const std::exception& failure) {

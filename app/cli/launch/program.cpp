@@ -46,6 +46,13 @@ void attend(Program::Further& device, pid_t process) {
 
 } // namespace
 
+void Program::await_build() {
+    socket.send(AdmissionReply(admission));
+    if (socket.receive<AdmissionRequest>(Socket::no_limit).has_trace) {
+        trace = socket.receive_socket(Socket::no_limit);
+    }
+}
+
 void Program::follow(const AdmissionReply& reply) {
     for (Further& device : further) {
         auto [ours, programs] = Socket::make_pair();

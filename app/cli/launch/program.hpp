@@ -34,6 +34,8 @@ struct Program {
     std::atomic<bool> served = false;
     std::jthread thread;
 
+    /// For a program with several builds: tells it which to become, and waits for that to ask in its turn.
+    void await_build();
     /// Sends the reply, and takes reports until the connection closes, which throws Failure.
     void follow(const AdmissionReply& reply);
     /// After that, once the further devices' last reports have been read.

@@ -14,12 +14,15 @@
 
 #define WARPROOM_PLACEMENT_REPLIES(RECORD) \
     RECORD(Placements, (placements)) \
+    RECORD(OwnDevice, (label, name, is_gpu, runs_cuda, runs_opencl)) \
+    RECORD(OwnDevices, (devices)) \
     RECORD(Calibrations, (devices)) \
     RECORD(DueDevices, (keys))
 
 #define WARPROOM_PLACEMENT_REQUESTS(REQUEST) \
     REQUEST(ListPlacements, (last), "last") \
     REQUEST(GetPlacement, (id), "") \
+    REQUEST(ListOwnDevices, (voucher), "") \
     REQUEST(ListCalibrations, (), "") \
     REQUEST(Recalibrate, (id), "") \
     REQUEST(ListDueDevices, (), "") \

@@ -103,6 +103,23 @@ struct GetPlacement {
     RunId id{};
 };
 
+struct OwnDevice {
+    std::string label;
+    std::string name;
+    bool is_gpu = false;
+    bool runs_cuda = false;
+    bool runs_opencl = false;
+};
+struct OwnDevices {
+    std::vector<OwnDevice> devices;
+};
+/// Those that a run of the caller's could get now, whatever it speaks. Refused as a run would be.
+struct ListOwnDevices {
+    static constexpr std::string_view route = "POST /v1/own-devices";
+    using Reply = OwnDevices;
+    std::optional<std::string> voucher;
+};
+
 struct Calibrations {
     std::vector<CalibratedDevice> devices;
 };

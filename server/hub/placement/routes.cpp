@@ -1,5 +1,6 @@
 #include "core/failure/require.hpp"
 #include "server/hub/admissions.hpp"
+#include "server/hub/clocks.hpp"
 #include "server/hub/hub_part.hpp"
 
 namespace warproom {
@@ -14,12 +15,14 @@ RunFilter reach_of(const Caller& caller) {
 class PlacementRecords : public HubPart {
 public:
     explicit PlacementRecords(const HubCore& core)
-        : store_(core.store), placement_(core.admissions.placement()) {}
+        : store_(core.store), fleet_(core.fleet), assignments_(core.assignments),
+          placement_(core.admissions.placement()) {}
 
     std::vector<PartRoute> routes() override {
         Calibrations& calibrations = placement_.calibrations();
         return {route_to<api::ListPlacements>(*this, Least::student),
                 route_to<api::GetPlacement>(*this, Least::student),
+                route_to<api::ListOwnDevices>(*this, Least::student),
                 route_to<api::ListCalibrations>(calibrations, Least::student),
                 route_to<api::Recalibrate>(calibrations, Least::admin),
                 route_to<api::ListDueDevices>(calibrations, Least::machine),
@@ -46,8 +49,25 @@ public:
                           "shows those that have.");
     }
 
+    api::OwnDevices handle(const api::ListOwnDevices& request, const Caller& caller) {
+        const Offer offer = assignments_.offer_for(caller, fleet_.vouched_pc(request.voucher, time_now()),
+                                                   DevicePreference::automatic, false,
+                                                   {DeviceKind::cuda, DeviceKind::opencl, DeviceKind::cpu});
+        api::OwnDevices own;
+        for (const OfferedDevice& offered : offer.devices) {
+            const DeviceDescription& device = offered.device.description;
+            own.devices.push_back(
+                {offered.device.label, device.name, device.is_gpu(),
+                 device.kind == DeviceKind::cpu || device.architecture >= placement::oldest_cuda_architecture,
+                 device.opencl.has_value()});
+        }
+        return own;
+    }
+
 private:
     PlacementStore store_;
+    Fleet& fleet_;
+    Assignments& assignments_;
     Placement& placement_;
 };
 
