@@ -12,7 +12,14 @@ warproom_program(warproom-bench PACKAGE node
           warproom_statistics warproom_store warproom_terminal)
 
 warproom_cuda_program(random-probe SOURCES probes/random_probe.cu LINK ${CMAKE_DL_LIBS})
-add_dependencies(warproom-bench random-probe)
+set(workloads ${PROJECT_SOURCE_DIR}/gpu/workloads)
+warproom_cuda_program(kernels-probe
+  SOURCES probes/kernels_probe.cu ${workloads}/matmul/matmul.cu ${workloads}/sort/sort.cu LINK ${CMAKE_DL_LIBS})
+add_dependencies(warproom-bench random-probe kernels-probe)
+if(WARPROOM_WITH_JAVA)
+  warproom_jar(sort-times ${WARPROOM_SHARE_DIR}/bench/sort-times.jar SOURCES probes/SortTimes.java)
+  set_property(GLOBAL APPEND PROPERTY WARPROOM_INSTALLED_TARGETS sort-times)
+endif()
 
 configure_file(probes/probe.cu ${WARPROOM_SHARE_DIR}/bench/probe.cu COPYONLY)
 configure_file(probes/timings.cu ${WARPROOM_SHARE_DIR}/bench/timings.cu COPYONLY)

@@ -60,6 +60,9 @@ void bench_start(const Options& options);
 /// Directly on this machine's GPU and processor, beside cuRAND and Random123.
 void bench_random(const Options& options);
 
+/// Directly on this machine's GPU, beside CUB and cuBLAS; and through the lab, from Java beside C++.
+void bench_kernels(const Options& options);
+
 /// False if a request failed, an agent went offline or a run was not recorded.
 bool bench_hub(const Options& options);
 

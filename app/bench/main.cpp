@@ -24,6 +24,7 @@ Usage: warproom bench forwarding [--link RATE]
        warproom bench psystem [MODEL [--pcuda=SECONDS]]...
        warproom bench start
        warproom bench random
+       warproom bench kernels
        warproom bench hub [--agents N] [--seconds N]
        warproom bench statistics [--runs N]
 
@@ -34,6 +35,7 @@ Usage: warproom bench forwarding [--link RATE]
   psystem       the P-system engines on .pli or .cnf files, each followed by PCUDA's time if known
   start         how soon `warproom run` starts a program whose source has not changed
   random        filling arrays with random numbers, beside cuRAND and Random123
+  kernels       bitonic sort beside CUB, multiplication beside cuBLAS, and Java beside C++
   hub           a hub under 1000 agents and 100 runs a second, for 30 s, on two cores
   statistics    each graph of a generated term of a million runs, and of a tenth of it
 
@@ -100,6 +102,7 @@ constexpr Benchmark benchmarks[]{
      }},
     {"start", false, with_options<bench_start>},
     {"random", false, with_options<bench_random>},
+    {"kernels", false, with_options<bench_kernels>},
     {"hub", false, with_options<bench_hub>},
     {"statistics", false, with_options<bench_statistics>},
 };

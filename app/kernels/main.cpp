@@ -101,7 +101,7 @@ int carry_out(Asked asked) {
     const auto add = [&](const Result& result) {
         results.push_back(result);
         if (asked.format == Asked::Format::json_lines) {
-            print(json(result, asked.task).add("of", std::max<std::size_t>(candidates.size(), 1)).text());
+            print(json(result, asked.task).text());
             static_cast<void>(std::fflush(stdout));
         }
     };

@@ -49,9 +49,9 @@ bool DemoRun::is_installed(const QString& program) {
            QFile::exists(program_file(program, DeviceKind::cpu));
 }
 
-void DemoRun::start(const QStringList& arguments) {
+bool DemoRun::begin() {
     if (std::exchange(running_, true)) {
-        return;
+        return false;
     }
     stopped_ = false;
     destination_.clear();
@@ -62,7 +62,23 @@ void DemoRun::start(const QStringList& arguments) {
     detail_->hide();
     stop_->show();
     emit running_changed(true);
+    return true;
+}
 
+void DemoRun::start_command(const QStringList& words) {
+    try {
+        if (begin()) {
+            runner_.start(Invocation{.words = words});
+        }
+    } catch (const Failure& failure) {
+        end({tr("Could not start"), "warning", Tone::warning}, failure.what());
+    }
+}
+
+void DemoRun::start(const QStringList& arguments) {
+    if (!begin()) {
+        return;
+    }
     constexpr std::array choices{DevicePreference::automatic, DevicePreference::gpu, DevicePreference::cpu};
     link_.ask(
         api::GetBuildTarget{.device = choices.at(device_->currentIndex())}, this,

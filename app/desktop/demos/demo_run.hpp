@@ -29,6 +29,8 @@ public:
     bool is_running() const { return running_; }
     /// Takes the program's build for whichever kind of device the run will get.
     void start(const QStringList& arguments);
+    /// In place of the program: `warproom WORDS`, which finds its own devices and reports in the same way.
+    void start_command(const QStringList& words);
     void stop();
 
 signals:
@@ -38,6 +40,8 @@ signals:
     void finished(bool succeeded);
 
 private:
+    /// False if it is running already.
+    bool begin();
     void launch(const api::BuildTarget& target, const QStringList& arguments);
     void take_output(const QByteArray& output);
     void take_status(int status);

@@ -1,6 +1,7 @@
 #include "app/desktop/demos/demos_page.hpp"
 
 #include "app/desktop/demos/demo_run.hpp"
+#include "app/desktop/demos/kernels_tab.hpp"
 #include "app/desktop/demos/psystem/psystem_tab.hpp"
 #include "app/desktop/demos/random_tab.hpp"
 
@@ -26,6 +27,7 @@ std::vector<TabEntry> offered_tabs() {
     std::vector<TabEntry> tabs{
         {QT_TRANSLATE_NOOP("Demos", "Random numbers"), "random-numbers", make<RandomTab>},
         {QT_TRANSLATE_NOOP("Demos", "P systems"), "psystem", make<PsystemTab>},
+        {QT_TRANSLATE_NOOP("Demos", "Sort and multiply"), "kernels-cuda", make<KernelsTab>},
     };
     std::erase_if(tabs, [](const TabEntry& tab) { return !DemoRun::is_installed(tab.program); });
     return tabs;

@@ -36,6 +36,7 @@ public:
                 is_busy_ = true;
                 const Reply reply = reply_to(request);
                 is_busy_ = false;
+                static_cast<void>(std::fflush(stdout)); // what a kernel has printed
                 socket_.send(reply, Socket::no_limit);
                 if (std::holds_alternative<Description>(reply)) {
                     socket_.send_descriptor(file_.get());

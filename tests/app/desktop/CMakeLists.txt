@@ -28,3 +28,6 @@ add_dependencies(random_demos_test random-numbers-cpu)
 
 warproom_test(psystem_demo PRIVATE warproom_window_driver TIMEOUT 600)
 add_dependencies(psystem_demo_test warproom-psystem psystem)
+
+warproom_test(kernels_demo PRIVATE warproom_window_driver TIMEOUT 600)
+add_dependencies(kernels_demo_test warproom-kernels)
