@@ -60,7 +60,8 @@ if(WARPROOM_WITH_CUDA)
     "The agent, the forwarding libraries and the CPU device's compiler.\nThe libraries are private: NVIDIA's own are left alone."
     SERVICE agent PARTS base
     DEPENDS clang-19 g++
-    RECOMMENDS cuda-toolkit-${CUDAToolkit_VERSION_MAJOR}-${CUDAToolkit_VERSION_MINOR} make ocl-icd-libopencl1)
+    RECOMMENDS cuda-toolkit-${CUDAToolkit_VERSION_MAJOR}-${CUDAToolkit_VERSION_MINOR} make ocl-icd-opencl-dev
+    SUGGESTS default-jdk-headless)
   warproom_package(node "share a few GPUs with a CUDA class: GPU server"
     "Serves this machine's devices to a lab, each run in a sandbox.\nA GPU needs NVIDIA's driver."
     SERVICE node PARTS client

@@ -17,6 +17,8 @@ namespace {
 
 constexpr std::size_t most_errors = std::size_t{64} << 10U;
 constexpr std::string_view remark_start = "warproom: ";
+/// In a Java program, what the lab has to say comes as an exception.
+constexpr std::string_view exception_start = "warproom.WarproomException: ";
 
 /// False at the pipe's end, where it closes it.
 bool read_more(Descriptor& pipe, std::string& into) {
@@ -73,7 +75,7 @@ std::optional<double> recorded_device_time(const std::string& program) {
     const std::string login = hub.call(api::WhoAmI{}).person.login;
     const std::vector<Run> runs = hub.call(api::ListRuns{.last = 200}).runs;
     for (const Run& run : std::ranges::reverse_view(runs)) {
-        if (run.person == login && run.program == program && run.report) {
+        if (run.person == login && is_run_of(program, run.program) && run.report) {
             return run.report->gpu_s;
         }
     }
@@ -136,6 +138,9 @@ TestRun Trial::run(const ExerciseTest& test) {
     const ExitStatus status = follow(process, run.output, on_output, [&](const std::string& line) {
         const bool is_progress =
             line.starts_with(remark_start) && take_remark(line.substr(remark_start.size()));
+        if (const std::size_t at = line.find(exception_start); at != std::string::npos) {
+            last_remark_ = line.substr(at + exception_start.size());
+        }
         if (!is_progress && run.errors.size() < most_errors) {
             run.errors += line + "\n";
             on_news_(News::errors, line + "\n");

@@ -55,6 +55,11 @@ std::optional<std::string> find_clash(const std::vector<std::string>& sources) {
            " sources. Leave it out; the program can still read it as it runs.";
 }
 
+bool is_run_of(std::string_view file, std::string_view program) {
+    const std::string_view class_name = program.substr(program.rfind('.') + 1);
+    return program == file || (is_java_name(file) && class_name == file.substr(0, file.rfind('.')));
+}
+
 std::string language_name(Language language) {
     return language == Language::cuda ? "CUDA" : language == Language::opencl ? "OpenCL" : "Java";
 }

@@ -27,6 +27,9 @@ Language language_of(const std::vector<std::string>& sources, const std::vector<
 /// Why these sources make no program together, in sentences. Empty if they do.
 std::optional<std::string> find_clash(const std::vector<std::string>& sources);
 
+/// Whether a run that is recorded as `program` is of the file of this name. Java's go by their main class.
+bool is_run_of(std::string_view file, std::string_view program);
+
 /// "CUDA", "OpenCL" or "Java"
 std::string language_name(Language language);
 

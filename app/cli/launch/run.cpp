@@ -176,10 +176,11 @@ int run_built(HubLink& hub, Request& request) {
 /// Refuses before anything is compiled if there is no device for it.
 api::BuildTarget target_for(HubLink& hub, const Request& request) {
     const DevicePreference device = request.launch.device;
-    return request.language() == Language::java
-               ? find_any_target(hub, device)
-               : hub.call(
-                     api::GetBuildTarget{.device = device, .opencl = request.language() == Language::opencl});
+    const bool has_kernels = std::ranges::any_of(request.files, is_kernel_name, &Path::native);
+    if (request.language() == Language::java && !has_kernels) {
+        return find_any_target(hub, device);
+    }
+    return hub.call(api::GetBuildTarget{.device = device, .opencl = request.language() != Language::cuda});
 }
 
 int compile_and_run(HubLink& hub, Request& request) {

@@ -4,6 +4,7 @@
 #include "app/desktop/timeline/timeline_dialog.hpp"
 #include "app/desktop/widgets/indicators.hpp"
 #include "app/desktop/widgets/output_view.hpp"
+#include "core/lab/language.hpp"
 
 #include <QFileInfo>
 #include <QPainter>
@@ -159,7 +160,7 @@ void RunPanel::follow_queue() {
     const std::vector<QueuedRun>& queue = link_.lab().queue;
     const auto ours = std::ranges::find_if(queue, [this](const QueuedRun& run) {
         return run.id > newest_before_ && run.person == link_.identity().person.login &&
-               text(run.program) == program_;
+               is_run_of(program_.toStdString(), run.program);
     });
     const bool waits = ours != queue.end();
     status_->set_status(waits ? Status{tr("Queued"), "clock", Tone::warning}
@@ -170,6 +171,7 @@ void RunPanel::follow_queue() {
 // The exit status gives a first verdict; the hub's record then gives the true one, and the times.
 void RunPanel::finish(int status) {
     constexpr int not_run = 125;
+    exit_status_ = status;
     output_->flush();
     findings_->show_findings(output_->toPlainText());
     summary_->setText(program_);
@@ -190,7 +192,7 @@ void RunPanel::finish(int status) {
 
 bool RunPanel::is_ours(const Run& run) const {
     return run.id > newest_before_ && run.report && run.person == link_.identity().person.login &&
-           text(run.program) == program_;
+           is_run_of(program_.toStdString(), run.program);
 }
 
 // `warproom run` has reported to the hub by the time it returns. A refused run has no record.
@@ -215,7 +217,12 @@ void RunPanel::follow_record() {
 }
 
 void RunPanel::show_record(const Run& run) {
-    const RunReport& report = *run.report;
+    RunReport report = *run.report;
+    // A Java program's record ends with its use of the device, and the program may still fail.
+    if (text(run.program) != program_ && report.outcome == Outcome::ok && exit_status_ != 0) {
+        report.outcome = stopped_ ? Outcome::cancelled : Outcome::failed;
+        report.exit_code = exit_status_;
+    }
     // The record is of the program, which may have ended well in spite of its mistakes.
     const bool has_mistakes = is_checked_ && report.outcome == Outcome::ok && findings_->has_errors();
     status_->set_status(has_mistakes ? Status{tr("Has mistakes"), "cross", Tone::bad}

@@ -43,6 +43,7 @@ private:
     RunId newest_before_{}; ///< our record has a higher id
     bool stopped_ = false;
     bool is_checked_ = false;
+    int exit_status_ = 0;
     int starts_ = 0;
     std::optional<RunId> record_;
 

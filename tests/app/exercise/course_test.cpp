@@ -44,7 +44,7 @@ private slots:
         for (const QJsonValue listing : json_of(exercise({"list"}))["exercises"].toArray()) {
             ids_ << listing["id"].toString();
         }
-        QCOMPARE(ids_.size(), 13);
+        QCOMPARE(ids_.size(), 14);
     }
 
     void reference_passes_and_starter_does_not_data() { add_rows({"vector-add", "scan"}); }

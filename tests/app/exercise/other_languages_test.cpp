@@ -10,6 +10,11 @@ using namespace warproom;
 using namespace std::chrono_literals;
 namespace fs = std::filesystem;
 
+#define SKIP_WITHOUT_JAVA()                                                                                  \
+    if (!exists(shared_data_folder() / "java/warproom.jar")) {                                               \
+        QSKIP("Warproom was built without Java.");                                                           \
+    }
+
 namespace {
 
 Path bundled(const std::string& path) {
@@ -62,10 +67,13 @@ private slots:
             submit(life_, {{"life.cl", read_file(bundled("opencl-life/solution/life.cl")).value()}});
         QVERIFY(is_delayed(handed, "needs a device that runs OpenCL"));
 
-        node_ = &lab_->prepare_node("pocl", {"--opencl", "on", "--warm", "0", "--tools", tools()});
-        node_->command().environment["OCL_ICD_VENDORS"] = "pocl.icd";
-        node_->command().environment["PATH"] = tools().string() + ":" + qgetenv("PATH").toStdString();
-        node_->start();
+        // As when Warproom is installed in /usr, the jar lies in a folder that the sandbox covers.
+        const Path prefix = library_folder().parent_path().parent_path();
+        TestService& node = lab_->prepare_node(
+            "pocl", {"--opencl", "on", "--warm", "0", "--tools", tools(), "--tools", prefix});
+        node.command().environment["OCL_ICD_VENDORS"] = "pocl.icd";
+        node.command().environment["PATH"] = tools().string() + ":" + qgetenv("PATH").toStdString();
+        node.start();
         const Marking marking = marking_of(handed);
         QCOMPARE(marking.device, "pocl/cpu");
         QVERIFY2(marking.tests.at(0).verdict == Verdict::passed, to_json(marking).c_str());
@@ -112,6 +120,85 @@ private slots:
         EXPECT_EXIT(warproom({"run", "host.c", "-lOpenCL"}, {{"PATH", tools()}}), 125, "ocl-icd-opencl-dev");
     }
 
+    void a_java_program_is_compiled_once_and_keeps_its_streams() {
+        SKIP_WITHOUT_JAVA();
+        write_file(folder() / "Echo.java", R"(package course.one;
+            public class Echo {
+                public static void main(String[] words) {
+                    System.out.println(Joiner.join(words) + " " + warproom.Backend.OPENCL);
+                    System.exit(3);
+                }
+            })");
+        write_file(folder() / "Joiner.java", "package course.one; class Joiner { static String "
+                                             "join(String[] w) { return String.join(\"|\", w); } }");
+        const std::vector<std::string> words{"run", "Echo.java", "Joiner.java", "--", "a b", "$c"};
+        EXPECT_EXIT(warproom(words), 3, "compiling Echo.java");
+        const Captured again = warproom(words);
+        QCOMPARE(again.output, "a b|$c OPENCL\n");
+        QVERIFY(!mentions(again.errors, "compiling"));
+        EXPECT_EXIT(warproom({"run", "Echo.java"}), 125, "Echo.java:4: error: cannot find symbol");
+        EXPECT_EXIT(warproom(words, {{"PATH", tools()}}), 125, "default-jdk-headless");
+        const Captured shell =
+            warproom({"shell", "-c", "javac -d . Echo.java Joiner.java && java course.one.Echo x"},
+                     {{"CLASSPATH", std::nullopt}});
+        QCOMPARE(shell.output, "x OPENCL\n");
+    }
+
+    void a_java_program_on_the_server_gets_the_build_that_it_asks_for() {
+        SKIP_WITHOUT_JAVA();
+        write_file(folder() / "Both.java", R"(import warproom.*;
+            public class Both {
+                public static void main(String[] words) {
+                    for (Backend backend : new Backend[] {Backend.OPENCL, Backend.CUDA}) {
+                        try (Device device = Device.best(backend)) {
+                            int[] values = {3, 1, 2};
+                            device.sort(values);
+                            System.out.println(device.backend() + " " + java.util.Arrays.toString(values));
+                        }
+                    }
+                }
+            })");
+        const Captured run = warproom({"run", "--on-server", "Both.java"});
+        QVERIFY2(run.output == "OPENCL [1, 2, 3]\nCUDA [1, 2, 3]\n", transcript(run).c_str());
+    }
+
+    void a_job_sees_neither_answers_nor_the_jdks_passwords() {
+        if (!TestLab::uses_sandbox()) {
+            QSKIP("The sandbox cannot start here.");
+        }
+        const Captured run =
+            warproom({"run", "--on-server", "-c",
+                      "ls '" + bundled("java-nearest").string() + "' /etc/java-*/management/*; echo done"});
+        QVERIFY2(run.output == "done\n", transcript(run).c_str());
+    }
+
+    void a_refusal_by_the_lab_fails_no_java_test() {
+        SKIP_WITHOUT_JAVA();
+        const QJsonValue test = json_of(warproom({"exercise", "check", bundled("java-nearest"), "--json"},
+                                                 {{"WARPROOM_NEEDS", "device=absent/gpu0"}}))["tests"][0];
+        QCOMPARE(test["verdict"], "lab_failure");
+        QVERIFY(test["detail"].toString().contains("absent/gpu0"));
+    }
+
+    void java_is_marked_once_the_node_has_a_jdk() {
+        SKIP_WITHOUT_JAVA();
+        // A JDK that cannot start exits as one that has found an error does.
+        for (const char* tool : {"java", "javac", "jar"}) {
+            write_file(tools() / tool, "#!/bin/sh\nexit 1\n");
+            fs::permissions(tools() / tool, fs::perms::owner_all);
+        }
+        Files work;
+        for (const std::string name : {"Nearest.java", "nearest.cl"}) {
+            work[name] = read_file(bundled("java-nearest/solution/" + name)).value();
+        }
+        const SubmissionId handed = submit(course_->release(shortened("java-nearest")), work);
+        QVERIFY2(is_delayed(handed, "must install a JDK"), lab_->logs().c_str());
+        fs::remove(tools() / "javac");
+        const Marking marking = marking_of(handed);
+        QVERIFY2(marking.tests.at(0).verdict == Verdict::passed, to_json(marking).c_str());
+        QVERIFY(marking.tests.at(0).gpu_s > 0);
+    }
+
     void cleanupTestCase() { lab_.reset(); }
 
 private:
@@ -153,7 +240,6 @@ private:
     }
 
     std::optional<TestLab> lab_;
-    TestService* node_ = nullptr;
     std::optional<TestCourse> course_;
     ReleaseId life_{};
     int attempts_ = 0;

@@ -20,6 +20,12 @@ private slots:
         QCOMPARE(language_of({"main.cpp"}, {"-lOpenCL", "-lcudart"}), Language::cuda);
     }
 
+    void a_java_run_is_known_by_its_class() {
+        QVERIFY(is_run_of("Main.java", "Main") && is_run_of("Main.java", "course.one.Main"));
+        QVERIFY(is_run_of("Main.java", "Main.java") && is_run_of("main.cu", "main.cu"));
+        QVERIFY(!is_run_of("main.cu", "main") && !is_run_of("Main.java", "NotMain"));
+    }
+
     void a_clash_names_the_file_that_does_not_belong() {
         QVERIFY(!find_clash({"main.cpp", "add.cu", "old.c"}));
         QVERIFY(!find_clash({"Main.java", "life.cl", "More.java"}));

@@ -228,7 +228,7 @@ private slots:
         const auto stop = qScopeGuard([&] { TestLab::warproom(home, {"stop"}); });
         const QJsonArray course =
             json_of(TestLab::warproom(home, {"exercise", "list", "--json"}))["exercises"].toArray();
-        QCOMPARE(course.size(), 13);
+        QCOMPARE(course.size(), 14);
         std::vector<std::string> ids;
         for (int index = 0; index < (is_full() ? course.size() : 1); ++index) {
             const std::string id = ids.emplace_back(course[index]["id"].toString().toStdString());

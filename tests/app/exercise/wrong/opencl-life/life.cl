@@ -1,4 +1,5 @@
-// The ids are unsigned, so left of column 0 is a huge number, whose remainder is right only for a power of two.
+// The ids are unsigned, so left of column 0 is a huge number, whose remainder is right only for a power of
+// two.
 __kernel void next_generation(__global const uchar* now, __global uchar* next, int width, int height) {
     const size_t x = get_global_id(0);
     const size_t y = get_global_id(1);
