@@ -3,23 +3,19 @@
 #include "app/terminal/output.hpp"
 #include "core/home/installation.hpp"
 #include "core/lab/stated_needs.hpp"
+#include "core/process/become.hpp"
 #include "core/protocol/data_path.hpp"
 #include "gpu/transport/socket.hpp"
 #include "gpu/workloads/compute/messages.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
-#include <unistd.h>
+
+#include <algorithm>
+#include <map>
 
 namespace warproom::compute {
 namespace {
-
-[[noreturn]] void become(std::vector<std::string> words) {
-    std::vector<char*> pointers(words.size() + 1);
-    std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-    ::execv(pointers.front(), pointers.data());
-    throw system_failure(Cause::internal, "Could not start " + words.front());
-}
 
 std::vector<DeviceKind> builds_for(const std::string& backend) {
     if (backend == "cuda") {

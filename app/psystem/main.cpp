@@ -2,8 +2,7 @@
 #include "app/psystem/tasks.hpp"
 #include "app/terminal/output.hpp"
 #include "core/home/installation.hpp"
-
-#include <unistd.h>
+#include "core/process/become.hpp"
 
 namespace warproom::psystem {
 namespace {
@@ -55,12 +54,7 @@ bool takes_gpu(const Request& request) {
     }
     words.insert(words.end(), {cuda_program(), "--"});
     words.insert(words.end(), arguments.begin(), arguments.end());
-    std::vector<char*> pointers(words.size() + 1);
-    for (std::size_t index = 0; index < words.size(); ++index) {
-        pointers[index] = words[index].data();
-    }
-    ::execv(pointers.front(), pointers.data());
-    throw system_failure(Cause::internal, "Could not start " + words.front());
+    become(words);
 }
 
 void perform(const Request& request, const std::vector<std::string>& arguments) {

@@ -2,9 +2,8 @@
 #include "app/random/commands.hpp"
 #include "core/failure/failure.hpp"
 #include "core/home/installation.hpp"
+#include "core/process/become.hpp"
 #include "core/protocol/names.hpp"
-
-#include <unistd.h>
 
 namespace warproom::random {
 namespace {
@@ -15,14 +14,11 @@ namespace {
     const api::BuildTarget target = lab.client().call(api::GetBuildTarget{
         .device = from_string<DevicePreference>(*request.device).value(), .voucher = lab.voucher()});
     const bool on_cpu = target.kind == DeviceKind::cpu;
-    const Path warproom = installed_program("warproom");
     const Path program = library_folder() / "programs" / (on_cpu ? "random-numbers-cpu" : "random-numbers");
-    std::vector<const char*> words{warproom.c_str(),       "run",           "--device",
-                                   on_cpu ? "cpu" : "gpu", program.c_str(), "--"};
+    std::vector<std::string> words{installed_program("warproom"), "run",   "--device",
+                                   on_cpu ? "cpu" : "gpu",        program, "--"};
     words.insert(words.end(), request.words.begin(), request.words.end());
-    words.push_back(nullptr);
-    ::execv(warproom.c_str(), const_cast<char**>(words.data()));
-    throw system_failure(Cause::internal, "Could not start " + warproom.string());
+    become(words);
 }
 
 int carry_out(const Request& request) {
