@@ -70,7 +70,7 @@ private slots:
         // As when Warproom is installed in /usr, the jar lies in a folder that the sandbox covers.
         const Path prefix = library_folder().parent_path().parent_path();
         TestService& node = lab_->prepare_node(
-            "pocl", {"--opencl", "on", "--warm", "0", "--tools", tools(), "--tools", prefix});
+            "pocl", {"--opencl", "on", "--warm", "0", "--tools", tools().string() + ":" + prefix.string()});
         node.command().environment["OCL_ICD_VENDORS"] = "pocl.icd";
         node.command().environment["PATH"] = tools().string() + ":" + qgetenv("PATH").toStdString();
         node.start();
