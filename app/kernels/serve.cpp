@@ -113,6 +113,11 @@ int choose(const std::vector<std::string>& arguments) {
         return cli::exit_not_run;
     }
     const auto& admission = std::get<Admission>(reply);
+    // A job has its device before its program starts.
+    if (const char* needs = std::getenv(needs_variable);
+        needs != nullptr && parse_needs(needs).device.value_or(admission.device) != admission.device) {
+        cli::say("This run is on the server, and has " + admission.device + ", whichever device it names.");
+    }
 
     ::fcntl(launcher.descriptor(), F_SETFD, 0);
     ::setenv(launcher_variable, ("&" + std::to_string(launcher.descriptor())).c_str(), 1);

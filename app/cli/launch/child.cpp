@@ -100,6 +100,22 @@ std::optional<Interruptions::Signal> Interruptions::take() const {
     return std::nullopt;
 }
 
+Child::Pause::Pause(Child& child) : child_(child) {
+    const std::lock_guard lock(child.pausing_);
+    if (child.pauses_++ == 0) {
+        child.paused_since_s_ = child.elapsed_s();
+        child.is_paused_ = true;
+    }
+}
+
+Child::Pause::~Pause() {
+    const std::lock_guard lock(child_.pausing_);
+    if (--child_.pauses_ == 0) {
+        child_.paused_s_ += child_.elapsed_s() - child_.paused_since_s_;
+        child_.is_paused_ = false;
+    }
+}
+
 Child::Child(Command command) : process_(start(std::move(command))) {}
 
 Ending Child::wait(const Interruptions& interruptions, std::optional<double> time_limit_s, Kind kind) {

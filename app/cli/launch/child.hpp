@@ -4,6 +4,7 @@
 #include "core/process/process.hpp"
 
 #include <atomic>
+#include <mutex>
 
 namespace warproom::cli {
 
@@ -43,20 +44,16 @@ public:
         interactive_shell, ///< as a script, and ended as by closing its terminal
     };
 
-    /// While it lives, the child's time does not count towards its limit. For one other thread.
+    /// While any lives, the child's time does not count towards its limit. For other threads.
     class Pause {
     public:
-        explicit Pause(Child& child) : child_(child), began_s_(child.elapsed_s()) { child.is_paused_ = true; }
+        explicit Pause(Child& child);
         Pause(const Pause&) = delete;
         Pause& operator=(const Pause&) = delete;
-        ~Pause() {
-            child_.paused_s_ += child_.elapsed_s() - began_s_;
-            child_.is_paused_ = false;
-        }
+        ~Pause();
 
     private:
         Child& child_;
-        double began_s_;
     };
 
     explicit Child(Command command);
@@ -77,6 +74,9 @@ private:
 
     std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
     std::atomic<Outcome> cut_short_ = Outcome::ok;
+    std::mutex pausing_;
+    int pauses_ = 0;
+    double paused_since_s_ = 0;
     std::atomic<bool> is_paused_ = false;
     std::atomic<double> paused_s_ = 0;
     Process process_;

@@ -232,10 +232,7 @@ private:
     }
 
     std::optional<AdmissionReply> await_slot(Program& program) {
-        std::optional<Child::Pause> pause;
-        if (is_run_child(program)) {
-            pause.emplace(child_);
-        }
+        const Child::Pause pause(child_); // also for a script, or a JVM, that waits for this program
         const std::optional<api::Turn> turn = program.request->await(program.socket);
         if (!turn || !turn->admission) {
             program.report = {.outcome = Outcome::cancelled,

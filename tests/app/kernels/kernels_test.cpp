@@ -12,6 +12,7 @@
 #include <QTest>
 
 #include <csignal>
+#include <thread>
 
 using namespace warproom;
 
@@ -127,6 +128,18 @@ private slots:
         const compute::Device holder = hold("south/cpu");
         QCOMPARE(summary(warproom("kernels sort --count 99 --json")), "north/cpu opencl true");
         QCOMPARE(last_placed().candidates.size(), 2U);
+    }
+
+    void the_wait_of_a_programs_child_is_not_the_programs_time() {
+        std::optional<compute::Device> holder = hold("south/cpu");
+        const std::jthread releaser([&] {
+            eventually([&] { return !lab_->admin().call(api::GetLab{}).queue.empty(); });
+            std::this_thread::sleep_for(std::chrono::seconds(6));
+            holder.reset();
+        });
+        QCOMPARE(summary(warproom("run --time-limit 5 " + QString(installed_program("warproom").c_str()) +
+                                  " -- kernels sort --count 9 --device south/cpu --json")),
+                 "south/cpu cuda true");
     }
 
     void a_killed_program_leaves_the_queue() {
