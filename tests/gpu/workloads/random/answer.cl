@@ -35,8 +35,8 @@ __kernel void answer_all(__global const Question* questions, __global Answer* an
     if (asked.has_words && asked.generator <= ask_threefry) {
         const wr_block counter = {{w[0], w[1], w[2], w[3]}};
         const wr_block key = {{w[4], w[5], w[6], w[7]}};
-        const wr_block block =
-            asked.generator == ask_philox ? wr_philox_block(counter, w[4], w[5]) : wr_threefry_block(counter, key);
+        const wr_block block = asked.generator == ask_philox ? wr_philox_block(counter, w[4], w[5])
+                                                             : wr_threefry_block(counter, key);
         for (int i = 0; i < 4; ++i) {
             answer->exact.outputs[i] = block.word[i];
         }
@@ -45,8 +45,9 @@ __kernel void answer_all(__global const Question* questions, __global Answer* an
     } else if (asked.generator == ask_threefry && wr_threefry_start(&threefry, asked.seed, asked.stream)) {
         ANSWER_FROM(threefry, threefry)
     } else if (asked.generator == ask_mrg32k3a &&
-               (asked.has_words ? wr_mrg32k3a_start_from(&mrg, origin, asked.stream, asked.substream)
-                                : wr_mrg32k3a_start_substream(&mrg, asked.seed, asked.stream, asked.substream))) {
+               (asked.has_words
+                    ? wr_mrg32k3a_start_from(&mrg, origin, asked.stream, asked.substream)
+                    : wr_mrg32k3a_start_substream(&mrg, asked.seed, asked.stream, asked.substream))) {
         ANSWER_FROM(mrg32k3a, mrg)
     } else if (asked.generator == ask_tinymt32 &&
                (asked.has_words ? wr_tinymt32_start_with(&tiny, parameters, asked.seed, asked.stream)

@@ -26,7 +26,8 @@ private slots:
         constexpr RouteRoles admitted[]{
             {"GET /v1/placements", "sia"},     {"GET /v1/runs/{id}/placement", "sia"},
             {"GET /v1/calibrations", "sia"},   {"POST /v1/devices/{id}/calibrate", "a"},
-            {"GET /v1/calibrations/due", "m"}, {"POST /v1/calibrations", "m"}};
+            {"GET /v1/calibrations/due", "m"}, {"POST /v1/calibrations", "m"},
+            {"POST /v1/own-devices", "sia"}};
         verify_roles(mixed_->lab, {WARPROOM_PLACEMENT_REQUESTS(WARPROOM_ROUTE_OF)}, admitted);
     }
 
