@@ -74,9 +74,17 @@ install_slurm() {
     install_packages munge slurm-wlm
 }
 
+# Only root can make and boot the Debian root that the packages are tested in.
+install_container_tools() {
+    ((EUID != 0)) || install_packages debootstrap dpkg-dev systemd-container
+}
+
 cd "$root"
 install_packages "${build_packages[@]}" "${test_packages[@]}"
-[[ ${1:-} != --full ]] || install_slurm
+if [[ ${1:-} == --full ]]; then
+    install_slurm
+    install_container_tools
+fi
 provide_toolkit
 build default build
 
