@@ -15,4 +15,4 @@ warproom_library(worker_libraries
   PUBLIC warproom_devices
   PRIVATE warproom_library_calls Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(shared_library.cpp PROPERTIES
-  COMPILE_DEFINITIONS TOOLKIT_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
+  COMPILE_DEFINITIONS TOOLKIT_LIBRARIES="${WARPROOM_CUDA_LIBRARY_DIR}")

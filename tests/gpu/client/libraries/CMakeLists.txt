@@ -18,6 +18,6 @@ warproom_test(libraries
 target_compile_definitions(libraries_test PRIVATE
   PROGRAMS="${CMAKE_CURRENT_SOURCE_DIR}/programs"
   PROMISES="$<TARGET_FILE:library_promises>"
-  NVIDIA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
+  NVIDIA_LIBRARIES="${WARPROOM_CUDA_LIBRARY_DIR}")
 add_dependencies(libraries_test warproom warproom-cpu-compiler library_promises)
 warproom_test_again_on_gpu(libraries)

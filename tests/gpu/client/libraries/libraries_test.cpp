@@ -95,8 +95,9 @@ private slots:
 
     void exports_what_nvidias_libraries_do_and_no_more() {
         for (const std::string& file : library_files) {
-            const std::set<std::string> expected = exported_symbols(Path(NVIDIA_LIBRARIES) / file);
-            QVERIFY(expected.size() > 20);
+            const Path nvidias = Path(NVIDIA_LIBRARIES) / file;
+            const std::set<std::string> expected = exported_symbols(nvidias);
+            QVERIFY2(expected.size() > 20, nvidias.c_str());
             QVERIFY2(exported_symbols(library_folder() / file) == expected, file.c_str());
         }
     }
