@@ -14,6 +14,15 @@ double work_s(const Prediction& prediction) {
     return prediction.transfer_s + prediction.run_s;
 }
 
+/// Where it took both a queue and a fresh worker to lose the lead, the greater delay is the cause.
+bool lost_by_being_busy(const Prediction& quick, const Prediction& chosen) {
+    const double lead_s = work_s(chosen) - work_s(quick);
+    const double queue_s = quick.queue_s - chosen.queue_s;
+    const double start_s = quick.start_s - chosen.start_s;
+    return work_s(quick) * tie < work_s(chosen) &&
+           (queue_s >= lead_s || (queue_s >= start_s && queue_s + start_s >= lead_s));
+}
+
 /// Among those that were not chosen. Null if none has a prediction.
 template <class Measure>
 const Candidate* least_by(const PlacedRun& placed, Measure measure) {
@@ -44,9 +53,7 @@ std::pair<Reason, std::string> compare(const PlacedRun& placed, const Candidate&
                                    ", which might prove the quickest. It was predicted to take " + times};
     }
     const Candidate& quickest = *least_by(placed, work_s);
-    if (const Prediction& quick = *quickest.prediction;
-        work_s(quick) * tie < work_s(chosen) && quick.queue_s > chosen.queue_s &&
-        quick.queue_s - chosen.queue_s >= work_s(chosen) - work_s(quick)) {
+    if (const Prediction& quick = *quickest.prediction; lost_by_being_busy(quick, chosen)) {
         return {Reason::others_busy, quickest.device + " is quicker but was busy, so " + placed.device +
                                          " was predicted to finish first: in " +
                                          format_time(chosen.finish_s()) + ", against " +

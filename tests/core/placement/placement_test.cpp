@@ -234,6 +234,10 @@ private slots:
         QCOMPARE(reason({.run_s = 2}, {.queue_s = 5, .run_s = 1}), Reason::others_busy);
         QCOMPARE(reason({.run_s = 1}, {.run_s = 9}, {.has_let_one_pass = true}), Reason::waited);
         QCOMPARE(reason({.run_s = 1}, {.start_s = 0.05, .run_s = 1}), Reason::kept_worker);
+        QCOMPARE(reason({.run_s = 0.28}, {.queue_s = 0.25, .start_s = 0.05, .run_s = 0.01}),
+                 Reason::others_busy);
+        QCOMPARE(reason({.run_s = 0.1}, {.queue_s = 0.02, .start_s = 0.05, .run_s = 0.04}),
+                 Reason::kept_worker);
         QCOMPARE(reason({.run_s = 1.2, .basis = Basis::inference}, {.run_s = 1}), Reason::trial);
         QCOMPARE(reason({.run_s = 9}, {.run_s = 1}, {.is_assigned = true}), Reason::assigned);
     }
