@@ -19,6 +19,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
+/// A machine has come to rest after this.
+constexpr double longest_rest_s = 0.2;
+
 /// An exercise's reference solution, at one size.
 struct Program {
     std::string id;
@@ -131,9 +134,8 @@ private:
         });
     }
 
-    static double time_alone(Program& program, const Command& command) {
-        std::this_thread::sleep_for(
-            200ms); // for the machine to come to rest, as it does between a class's runs
+    static double time_alone(Program& program, const Command& command, double rest_s = longest_rest_s) {
+        pause_for(rest_s);
         const auto start = Clock::now();
         const Captured run = run_and_capture(command);
         const double seconds = seconds_since(start);
@@ -161,14 +163,14 @@ private:
 
     /// Each repeat is that of another person from outside the class. So, as in a lesson, no worker has seen
     /// the program before, and the class finds none kept for it.
-    planning::Demand time_forwarded(Program& program, Arrangement arrangement) {
+    planning::Demand time_forwarded(Program& program, Arrangement arrangement, double rest_s) {
         std::vector<double> whole_s;
         std::vector<double> gpu_s;
         double bytes = 0;
         const std::size_t people = room_.logins().size();
         for (auto person = people - static_cast<std::size_t>(options_.repeats); person < people; ++person) {
             const double seconds =
-                time_alone(program, room_.forwarded(person, program.file, program.arguments));
+                time_alone(program, room_.forwarded(person, program.file, program.arguments), rest_s);
             const RunReport report = last_runs(1).at(0).report.value();
             whole_s.push_back(seconds - report.queue_s.value_or(0));
             gpu_s.push_back(report.gpu_s.value_or(0));
@@ -214,13 +216,16 @@ private:
 
         // On this node and just before the lesson, as a machine's speed drifts by more than the class costs.
         std::vector<planning::Demand> demands;
+        const double think_s = lesson.is_overloaded ? 0 : options_.think_s;
         for (Program& program : programs) {
-            demands.push_back(is_forwarded ? time_forwarded(program, lesson.arrangement)
+            // The longer a machine has been idle the slower its next run, so it rests as it will in this
+            // class.
+            const double rest_s = std::min((think_s + program.compile_s) / students, longest_rest_s);
+            demands.push_back(is_forwarded ? time_forwarded(program, lesson.arrangement, rest_s)
                                            : planning::Demand{program.compile_s, program.local_s});
             lesson.exercises.push_back(program.id);
         }
-        lesson.script = planning::make_script(demands, students, demands.size(),
-                                              lesson.is_overloaded ? 0 : options_.think_s, options_.seed);
+        lesson.script = planning::make_script(demands, students, demands.size(), think_s, options_.seed);
         if (forwards_to_gpu) {
             const planning::Server server{.memory_bytes = room_.device().description.memory_bytes,
                                           .budget_bytes = options_.budget_bytes};
