@@ -13,8 +13,8 @@ option(WARPROOM_SANITIZE_THREADS "Build the threaded parts with ThreadSanitizer"
 # The sources in which threads meet. The rest keep the default flags, so that ccache has them already; among
 # them are the CPU device's cores, whose fibers the sanitizer cannot follow.
 set(WARPROOM_THREADED_SOURCES
-  "gpu/devices/cpu/(cpu_device|work_queue)" "tests/server/hub/hub_people_test"
-  "app/cli/(lab/new_messages|launch/)" "gpu/(client|transport)/"
+  "gpu/devices/cpu/(cpu_device|streams|work_queue)" "tests/server/hub/hub_people_test"
+  "app/cli/(lab/new_messages|launch/)" "gpu/(client|transport)/" "server/calibration/calibrator"
   "server/(agent|machine|node|worker)/" "server/hub/(accounts|https_server|password_queue|start_up|statistics/)"
   "tests/(gpu/transport/|support/test_lab)")
 set(WARPROOM_THREADED_TESTS

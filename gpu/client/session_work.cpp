@@ -12,6 +12,12 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = Connection::Clock;
 
+#ifndef WARPROOM_SANITIZE_THREADS
+constexpr std::size_t own_threads = 2;
+#else // ThreadSanitizer has one too
+constexpr std::size_t own_threads = 3;
+#endif
+
 std::int64_t since_start() {
     return Nanoseconds(Clock::now() - ProgramCode::instance().started()).count();
 }
@@ -140,7 +146,6 @@ void Session::note_work(StreamId stream) {
 bool Session::is_shared() {
     // A thread that has yet to make its first call must not find this one waiting without limit.
     if (const auto now = Clock::now(); !has_other_threads_ && now - threads_counted_ > 2ms) {
-        constexpr std::size_t own_threads = 2;
         threads_counted_ = now;
         has_other_threads_ = count_threads() > 1 + own_threads + connection_->lanes(Direction::up).size() +
                                                    connection_->lanes(Direction::down).size();

@@ -63,7 +63,8 @@ void QuestionQueue::serve(const std::stop_token& stop) {
             failure = std::current_exception();
         }
         // `later` holds a connection, which only the hub's own thread may let go of.
-        post_([later = std::exchange(job.later, {}), answer = std::move(answer), failure]() mutable {
+        post_([later = std::exchange(job.later, {}), answer = std::move(answer),
+               failure = std::move(failure)]() mutable {
             later(or_refusal([&] {
                 if (failure) {
                     std::rethrow_exception(failure);
