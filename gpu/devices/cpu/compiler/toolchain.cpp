@@ -79,7 +79,7 @@ void find_toolkit(Toolchain& toolchain) {
     }
     const auto nvcc = find_program("nvcc");
     if (!(nvcc && use_toolkit(canonical(*nvcc).parent_path().parent_path(), toolchain)) &&
-        !use_toolkit(WARPROOM_BUILT_WITH_TOOLKIT, toolchain)) {
+        !use_toolkit(WARPROOM_BUILT_WITH_TOOLKIT, toolchain) && !use_toolkit("/usr/local/cuda", toolchain)) {
         throw Failure(Cause::not_found,
                       std::string("The CPU device needs the CUDA Toolkit's headers. ") + install_toolkit);
     }
