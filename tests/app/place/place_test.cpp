@@ -111,9 +111,7 @@ private slots:
         const std::string why =
             TestLab::warproom(home, {"place", "why", std::to_string(number(moved.run))}).output;
         QVERIFY2(mentions(why, moved.explanation) && mentions(why, ", took "), why.c_str());
-        // A busy machine can also make a time jump so far that the other device's history is dropped.
-        if (const Prediction free = moved.candidates[0].prediction.value();
-            free.basis == Basis::history && moved.candidates[1].prediction->run_s * 1.1 < free.run_s) {
+        if (moved.candidates[1].prediction->run_s * 1.1 < moved.candidates[0].prediction->run_s) {
             QVERIFY2(mentions(why, placed.device + " is quicker but was busy"), why.c_str());
         }
         holder.input() = {};
