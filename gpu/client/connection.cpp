@@ -30,7 +30,8 @@ Failure silence() {
 } // namespace
 
 void Connection::post(std::uint32_t number, ByteView arguments) {
-    CallHeader header{number, static_cast<std::uint32_t>(arguments.size()), own_time().count()};
+    CallHeader header{number, static_cast<std::uint32_t>(arguments.size()),
+                      (date_ ? *date_ : own_time()).count()};
     ++calls_posted_;
     channel_->queue(bytes_of(header));
     channel_->queue(arguments);

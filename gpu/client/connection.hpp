@@ -43,6 +43,9 @@ public:
     Nanoseconds own_time() const { return Clock::now() - opened_ - waited_; }
     void count_wait(Clock::time_point since) { waited_ += Clock::now() - since; }
 
+    /// Calls carry this time of the program's own, and not the present one, until it is emptied.
+    void date_calls(std::optional<Nanoseconds> own_time) { date_ = own_time; }
+
     Lanes& lanes(Direction direction) { return direction == Direction::up ? up_lanes_ : down_lanes_; }
     /// After this no lane touches the program's memory.
     void close_lanes();
@@ -74,6 +77,7 @@ private:
     std::uint32_t calls_posted_ = 0;
     Clock::time_point opened_ = Clock::now();
     Nanoseconds waited_{};
+    std::optional<Nanoseconds> date_;
     std::uint32_t batch_ = 1;
     Bytes frame_;
     Bytes reply_;

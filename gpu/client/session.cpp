@@ -102,6 +102,9 @@ Status Session::run(ErasedBody body, const void* erased, Needs needs) noexcept {
     const bool may_be_timed = is_usable_ && !has_other_threads_ && !context_.events.empty();
     const Nanoseconds entered = may_be_timed ? own_time() : Nanoseconds();
     const std::uint32_t posted = may_be_timed ? connection_->calls_posted() : 0;
+    if (connection_) {
+        connection_->date_calls(may_be_timed ? std::optional(entered) : std::nullopt);
+    }
     Status status = cudaSuccess;
     try {
         if (!connection_ && !fault_) {

@@ -39,6 +39,15 @@ constexpr std::uint32_t number_of(Call<Number, CallEffect, Parameters...>) {
     return Number;
 }
 
+constexpr Errand errand_of(std::uint32_t number) {
+    if (number == number_of(calls::record_event)) {
+        return Errand::marks;
+    }
+    constexpr std::array brief{number_of(calls::launch), number_of(calls::launch_with),
+                               number_of(calls::copy), number_of(calls::fill)};
+    return std::ranges::count(brief, number) != 0 ? Errand::passes_on : Errand::any;
+}
+
 /// Whether the call has no answer, and no bytes behind it.
 bool is_plain(std::uint32_t call_number) {
     // NOLINTBEGIN(bugprone-macro-parentheses)
@@ -87,7 +96,11 @@ void Executor::dispatch(Call<Number, CallEffect, Parameters...>, Handler Owner::
         timed_.spans().recorded(std::get<0>(arguments)); // first, so that the event has the span's turn
     }
     const Status status = timed_.perform<CallEffect>(
-        [&] { return std::apply([&](auto&... each) { return (owner.*handler)(each...); }, arguments); });
+        [&] { return std::apply([&](auto&... each) { return (owner.*handler)(each...); }, arguments); },
+        errand_of(Number));
+    if constexpr (Number == number_of(calls::record_event)) {
+        event_shifts_[std::get<0>(arguments)] = timed_.timeline().shift();
+    }
     note(status);
     if constexpr (is_answered(CallEffect)) {
         Bytes results;

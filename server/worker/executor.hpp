@@ -58,7 +58,6 @@ public:
     Status occupancies(Occupancies& blocks, KernelId kernel, std::uint32_t dynamic_shared_bytes);
     Status create_event(EventId event, unsigned flags);
     Status destroy_event(EventId event);
-    Status record_event(EventId event, StreamId stream);
     Status elapsed_milliseconds(float& elapsed, EventId start, EventId end);
 
 private:

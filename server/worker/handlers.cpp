@@ -153,11 +153,6 @@ Status Executor::destroy_event(EventId event) {
     return device_.destroy_event(event);
 }
 
-Status Executor::record_event(EventId event, StreamId stream) {
-    event_shifts_[event] = timed_.timeline().shift();
-    return device_.record_event(event, stream);
-}
-
 Status Executor::elapsed_milliseconds(float& elapsed, EventId start, EventId end) {
     const Status status = device_.elapsed_milliseconds(elapsed, start, end);
     if (status == cudaSuccess) {

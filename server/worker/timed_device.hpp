@@ -17,6 +17,13 @@ inline Nanoseconds real_now() {
     return std::chrono::steady_clock::now().time_since_epoch();
 }
 
+/// What a call that queues does before it returns.
+enum class Errand {
+    any,       ///< perhaps the work itself, as a copy of pageable memory does
+    passes_on, ///< only hands the work to the device
+    marks,     ///< only hands it an event, which takes the device no time
+};
+
 /// A device, with the timeline that each call to it must keep up to date and the turn that each must have.
 class TimedDevice {
 public:
@@ -105,19 +112,24 @@ public:
     }
 
     template <Effect CallEffect, class Action>
-    Status perform(const Action& action) {
+    Status perform(const Action& action, Errand errand = Errand::any) {
         ++calls_;
         if constexpr (CallEffect == Effect::moves) {
             return action();
         }
         constexpr bool needs_turn = CallEffect != Effect::waits && CallEffect != Effect::polls;
         Nanoseconds start = needs_turn ? take_turn() : real_now();
+        bool finds_idle = false;
         if constexpr (CallEffect == Effect::queues) {
-            while (spans_.has_been_open() && start + pace_tolerance < timeline_.earliest_start() &&
-                   poll_busy()) {
+            const Nanoseconds not_before = end_of_wait(errand, start);
+            while (start < not_before && timeline_.is_busy()) {
+                poll_busy();
                 start = real_now();
             }
-            if (!timeline_.is_busy()) {
+            finds_idle = !timeline_.is_busy();
+            has_only_marks_ = errand == Errand::marks && (finds_idle || has_only_marks_);
+            last_work_ = errand == Errand::marks ? last_work_ : start;
+            if (finds_idle) {
                 busy_since_ = start;
                 spell_.first_call = call_;
             }
@@ -129,7 +141,11 @@ public:
             timeline_.waited(start, real_now());
             poll_busy();
         } else {
-            timeline_.device_call_took(real_now() - start);
+            const Nanoseconds duration = real_now() - start;
+            timeline_.device_call_took(duration);
+            if (finds_idle && errand != Errand::any) {
+                timeline_.forgive_cold_call(duration);
+            }
         }
         return status;
     }
@@ -140,6 +156,22 @@ private:
     static constexpr std::chrono::microseconds linger{500};
     static constexpr std::chrono::milliseconds fair_turn{20};
     static constexpr Nanoseconds not_busy{-1};
+    /// The driver leaves the caches when it has been given no work for this long.
+    static constexpr std::chrono::microseconds cooling{500};
+    static constexpr std::chrono::milliseconds longest_marking{1};
+
+    /// Until when a call that queues should wait for a busy device.
+    Nanoseconds end_of_wait(Errand errand, Nanoseconds now) const {
+        if (!spans_.has_been_open()) {
+            return now;
+        }
+        // A cold call can be forgiven only if the device is known to idle through it. After a switch from
+        // another run, it may take an event later than the call ends.
+        const bool awaits_marks =
+            has_only_marks_ && errand == Errand::passes_on && now - last_work_ > cooling;
+        return std::max(timeline_.earliest_start() - pace_tolerance,
+                        awaits_marks ? now + longest_marking : now);
+    }
 
     void end_spell(Nanoseconds length) {
         // The chunks of one copy are many spells.
@@ -156,6 +188,8 @@ private:
     Turns& turns_;
     OpenSpans spans_;
     std::optional<Nanoseconds> resting_since_;
+    bool has_only_marks_ = false; ///< the device has been given nothing else since it was idle
+    Nanoseconds last_work_{};
     std::uint32_t call_ = 0;
     BusySpell spell_;
     std::vector<BusySpell> spells_;

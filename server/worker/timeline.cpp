@@ -29,6 +29,13 @@ void Timeline::work_starts(Nanoseconds now) {
     busy_until_ = now;
 }
 
+void Timeline::forgive_cold_call(Nanoseconds duration) {
+    constexpr Nanoseconds warm_call = 5us;
+    const Nanoseconds excess = std::clamp<Nanoseconds>(duration - warm_call, 0us, 50us);
+    local_now_ -= excess;
+    shift_ -= excess;
+}
+
 void Timeline::waited(Nanoseconds start, Nanoseconds now) {
     if (is_busy_) {
         busy_until_ = now;

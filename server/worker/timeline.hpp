@@ -20,6 +20,11 @@ public:
     void device_call_took(Nanoseconds duration);
     /// The device is about to be given work.
     void work_starts(Nanoseconds now);
+    /// The call that has just given an idle device its work took this long, though it only had to pass that
+    /// on. The driver's code and data have left the caches while the worker slept or decrypted, which costs
+    /// tens of microseconds that the program did not cause. What a call takes beyond those, such as loading a
+    /// kernel, stays.
+    void forgive_cold_call(Nanoseconds duration);
     /// A wait for queued work, begun at `start`, has returned.
     void waited(Nanoseconds start, Nanoseconds now);
     /// The device was asked whether it has work.

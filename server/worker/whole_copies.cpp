@@ -10,6 +10,21 @@ namespace {
 constexpr std::chrono::microseconds short_work{200};
 constexpr std::size_t piece_between_looks = std::size_t{128} << 10;
 
+Errand errand_of(const Transfer& transfer) {
+    return transfer.is_pinned ? Errand::passes_on : Errand::any;
+}
+
+/// Bytes that lanes have just written lie in the caches of other cores, from where the device and the driver
+/// fetch them slowly. A local program's would lie in its own core's.
+void take_from_other_cores(ByteView room) {
+    constexpr std::size_t cache_line = 64;
+    constexpr std::size_t most_cached = std::size_t{8} << 20;
+    for (std::size_t at = room.size() - std::min(room.size(), most_cached); at < room.size();
+         at += cache_line) {
+        [[maybe_unused]] const volatile std::byte read = room[at];
+    }
+}
+
 } // namespace
 
 std::span<std::byte> Transfers::room_for(const Transfer& transfer) {
@@ -74,12 +89,15 @@ void Transfers::receive_whole(const Transfer& transfer, std::span<std::byte> roo
     for (std::future<void>& chunk : chunks) {
         await_lane(chunk);
     }
+    if (!timed_.poll_busy()) {
+        take_from_other_cores(room);
+    }
 }
 
 Status Transfers::upload_whole(const Transfer& transfer, ByteView room) {
     Device& device = timed_.device();
     const Status status = timed_.perform<Effect::queues>(
-        [&] { return device.upload(transfer.address, room, transfer.stream); });
+        [&] { return device.upload(transfer.address, room, transfer.stream); }, errand_of(transfer));
     return status == cudaSuccess && transfer.blocking
                ? timed_.perform<Effect::waits>([&] { return device.synchronize_stream(transfer.stream); })
                : status;
@@ -95,10 +113,12 @@ Status Transfers::download_whole(const Transfer& transfer, DownloadId id, std::s
         }
         ++whole_events_made_;
     }
-    Status status = timed_.perform<Effect::queues>([&] {
-        const Status copied = device.download(room, transfer.address, transfer.stream);
-        return copied == cudaSuccess ? device.record_event(event, transfer.stream) : copied;
-    });
+    Status status = timed_.perform<Effect::queues>(
+        [&] {
+            const Status copied = device.download(room, transfer.address, transfer.stream);
+            return copied == cudaSuccess ? device.record_event(event, transfer.stream) : copied;
+        },
+        errand_of(transfer));
     if (status == cudaSuccess && transfer.blocking) {
         status = timed_.perform<Effect::waits>([&] { return device.synchronize_stream(transfer.stream); });
     }

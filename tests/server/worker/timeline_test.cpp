@@ -76,6 +76,26 @@ private slots:
         QCOMPARE(timeline.shift(), shift);
     }
 
+    void a_cold_call_is_forgiven_and_a_slow_one_is_not_data() {
+        QTest::addColumn<int>("call_us");
+        QTest::addColumn<int>("counted_us");
+        QTest::newRow("warm") << 4 << 4;
+        QTest::newRow("cold") << 40 << 5;
+        QTest::newRow("loading a kernel") << 900 << 850;
+    }
+
+    void a_cold_call_is_forgiven_and_a_slow_one_is_not() {
+        QFETCH(const int, call_us);
+        QFETCH(const int, counted_us);
+        Timeline timeline;
+        const Nanoseconds start = record(timeline, 0us, 500ms);
+        timeline.device_call_took(call_us * 1us);
+        timeline.forgive_cold_call(call_us * 1us);
+        const Nanoseconds kernel_ends = 500ms + call_us * 1us + 100us;
+        QCOMPARE(kernel_ends + timeline.shift() - start, counted_us * 1us + 100us);
+        QCOMPARE(timeline.earliest_start(), 500ms + call_us * 1us);
+    }
+
     void idle_time_is_not_busy_time() {
         Timeline timeline;
         record(timeline, 0us, 500ms);
