@@ -103,6 +103,8 @@ private:
         command.environment[launcher_variable] = socket_name_;
         // Older loaders add a file's name to this as it stands.
         command.environment["OCL_ICD_VENDORS"] = library_folder() / "opencl/";
+        // Khronos's loader, which the toolkit has, would put the platforms named there before ours.
+        command.environment["OCL_ICD_FILENAMES"] = std::nullopt;
         return command;
     }
 

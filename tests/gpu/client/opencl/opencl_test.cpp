@@ -187,6 +187,13 @@ private slots:
         QVERIFY2(mentions(run.errors, "no device runs OpenCL"), run.errors.c_str());
     }
 
+    void a_platform_that_the_environment_names_is_hidden_too() {
+        Command shell =
+            command_in(lab_->admin_home(), "warproom", {"shell", "-c", "echo ${OCL_ICD_FILENAMES-none}"});
+        shell.environment["OCL_ICD_FILENAMES"] = "libpocl.so.2";
+        QCOMPARE(run_and_capture(shell).output.c_str(), "none\n");
+    }
+
     void included_files_take_the_place_of_their_lines() {
         using gpu::opencl::with_included_files;
         const Path folder = std::filesystem::canonical(lab_->folder()) / "with space";
