@@ -86,7 +86,12 @@ void explain(PlacedRun& placed, const Circumstances& circumstances) {
         placed.reason = Reason::only;
         placed.explanation = "No device but " + placed.device + " could take it.";
     } else {
-        std::tie(placed.reason, placed.explanation) = compare(placed, *rival, circumstances.has_let_one_pass);
+        std::tie(placed.reason, placed.explanation) =
+            compare(placed, *rival, circumstances.awaited == placed.device);
+        if (circumstances.awaited.value_or(placed.device) != placed.device) {
+            placed.explanation.insert(0, "It gave up waiting for " + *circumstances.awaited + " after " +
+                                             format_time(placed.waited_s) + ". ");
+        }
         placed.explanation += " That rests on " + describe_basis(*placed.candidates.front().prediction) + ".";
     }
 }

@@ -9,7 +9,8 @@ namespace warproom::placement {
 struct Circumstances {
     bool is_assigned = false; ///< to one device
     bool is_named = false;
-    bool has_let_one_pass = false; ///< it stayed in the queue while a device was free
+    std::optional<std::string>
+        awaited; ///< the device for which it last stayed in the queue while another was free
 };
 
 /// Fills in `reason` and `explanation` from the candidates, of which the chosen one is the first.

@@ -40,7 +40,7 @@ std::optional<std::string> cause_of(const Place& place, const Offer& offer, cons
     if (!offer.devices.empty() && std::ranges::all_of(offer.devices, &OfferedDevice::borrowed)) {
         return "The timetable reserves your devices for others now, and they go first.";
     }
-    if (search.circumstances.has_let_one_pass) {
+    if (search.circumstances.awaited) {
         return "Another device was free, but this run is predicted to finish sooner if it waits for a "
                "quicker one.";
     }

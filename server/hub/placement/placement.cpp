@@ -151,8 +151,9 @@ void Placement::rank(Search& search, const Claim& claim, std::vector<Opening>& o
     if (!openings.front().is_free) {
         search.counted_in_round = round_;
         backlogs_.at(openings.front().device).add_waiting(search.forecasts.front().demand);
-        search.circumstances.has_let_one_pass |=
-            claim.devices == 1 && std::ranges::any_of(openings, &Opening::is_free);
+        if (claim.devices == 1 && std::ranges::any_of(openings, &Opening::is_free)) {
+            search.circumstances.awaited = site_of(search, openings.front().device).label;
+        }
     }
 }
 

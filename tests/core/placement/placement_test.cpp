@@ -232,7 +232,7 @@ private slots:
         };
         QCOMPARE(reason({.run_s = 1}, {.run_s = 2}), Reason::earliest);
         QCOMPARE(reason({.run_s = 2}, {.queue_s = 5, .run_s = 1}), Reason::others_busy);
-        QCOMPARE(reason({.run_s = 1}, {.run_s = 9}, {.has_let_one_pass = true}), Reason::waited);
+        QCOMPARE(reason({.run_s = 1}, {.run_s = 9}, {.awaited = "a"}), Reason::waited);
         QCOMPARE(reason({.run_s = 1}, {.start_s = 0.05, .run_s = 1}), Reason::kept_worker);
         QCOMPARE(reason({.run_s = 0.28}, {.queue_s = 0.25, .start_s = 0.05, .run_s = 0.01}),
                  Reason::others_busy);
@@ -240,6 +240,18 @@ private slots:
                  Reason::kept_worker);
         QCOMPARE(reason({.run_s = 1.2, .basis = Basis::inference}, {.run_s = 1}), Reason::trial);
         QCOMPARE(reason({.run_s = 9}, {.run_s = 1}, {.is_assigned = true}), Reason::assigned);
+    }
+
+    void a_wait_that_was_given_up_is_not_put_down_to_the_device_that_was_free() {
+        PlacedRun placed{
+            .device = "a",
+            .waited_s = 5,
+            .candidates = {{"a", Prediction{.run_s = 3}}, {"b", Prediction{.queue_s = 4, .run_s = 1}}}};
+        explain(placed, {.awaited = "b"});
+        QCOMPARE(placed.reason, Reason::others_busy);
+        QVERIFY2(
+            placed.explanation.starts_with("It gave up waiting for b after 5.0 s. b is quicker but was busy"),
+            placed.explanation.c_str());
     }
 
     void a_replay_comes_near_to_knowing_every_time() {
