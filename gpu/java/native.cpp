@@ -3,11 +3,11 @@
 
 #include "gpu/workloads/compute/device.hpp"
 #include "gpu/workloads/compute/lab_engine.hpp"
+#include "gpu/workloads/compute/wide_copy.hpp"
 
 #include <jni.h>
 
 #include <bit>
-#include <cstring>
 
 namespace warproom::compute {
 namespace {
@@ -74,14 +74,14 @@ struct JavaArray {
 
     std::size_t bytes() const { return size_of(element) * java->GetArrayLength(array); }
 
-    void copy(std::size_t offset, void* part, std::size_t size, bool is_from_java) const {
+    void copy(std::size_t offset, std::byte* part, std::size_t size, bool is_from_java) const {
         void* elements = java->GetPrimitiveArrayCritical(array, nullptr);
         if (elements == nullptr) {
             java->ExceptionClear();
             throw std::bad_alloc();
         }
-        void* place = static_cast<std::byte*>(elements) + offset;
-        std::memcpy(is_from_java ? part : place, is_from_java ? place : part, size);
+        std::byte* place = static_cast<std::byte*>(elements) + offset;
+        wide_copy({is_from_java ? place : part, size}, is_from_java ? part : place);
         java->ReleasePrimitiveArrayCritical(array, elements, is_from_java ? JNI_ABORT : 0);
     }
 };

@@ -3,6 +3,7 @@
 #include "core/failure/require.hpp"
 #include "core/process/process.hpp"
 #include "gpu/transport/socket.hpp"
+#include "gpu/workloads/compute/wide_copy.hpp"
 #include "gpu/workloads/compute/window.hpp"
 
 #include <fcntl.h>
@@ -18,10 +19,24 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// The first part of a write and the last of a read overlap with nothing, so those are kept small.
-constexpr std::size_t smallest_part = std::size_t{1} << 20;
 constexpr std::size_t most_said = 16 * 1024;
 constexpr std::string_view signature = "warproom: ";
+
+/// The sizes of a write's parts. The lanes run dry at the end of each, so they are few; but the first
+/// overlaps with nothing, and the next must be copied while this one is sent. A read has them the other way
+/// round.
+std::vector<std::size_t> growing_parts(std::size_t bytes) {
+    constexpr std::size_t mebibyte = std::size_t{1} << 20;
+    const std::size_t cores = copying_cores();
+    const std::size_t largest = std::min(12 * cores * mebibyte, place_bytes);
+    const std::size_t growth = std::max<std::size_t>(cores, 2);
+    std::vector<std::size_t> parts;
+    for (std::size_t size = cores * mebibyte; bytes > 0; size = std::min(size * growth, largest)) {
+        parts.push_back(std::min(size, bytes));
+        bytes -= parts.back();
+    }
+    return parts;
+}
 
 Process start_child(const Choice& choice, const Socket& its_end) {
     Command command{.program = choice.warproom,
@@ -72,12 +87,12 @@ public:
 
     void write(Memory memory, std::size_t offset, std::span<const std::byte> from) override {
         write_parts(memory, offset, from.size(), [&](std::size_t at, std::span<std::byte> part) {
-            std::ranges::copy(from.subspan(at, part.size()), part.data());
+            wide_copy(from.subspan(at, part.size()), part.data());
         });
     }
     void read(Memory memory, std::size_t offset, std::span<std::byte> into) override {
         read_parts(memory, offset, into.size(), [&](std::size_t at, std::span<const std::byte> part) {
-            std::ranges::copy(part, into.data() + at);
+            wide_copy(part, into.data() + at);
         });
     }
     void write_from(Memory memory, std::size_t bytes, const Source& source) override {
@@ -109,11 +124,12 @@ public:
 private:
     void write_parts(Memory memory, std::size_t offset, std::size_t bytes, const Source& source) {
         begin_call();
-        for (std::size_t at = 0, number = 0; at < bytes; ++number) {
+        const std::vector<std::size_t> parts = growing_parts(bytes);
+        for (std::size_t at = 0, number = 0; number < parts.size(); ++number) {
             if (owed_ == window_places) {
                 take<Finished>();
             }
-            const std::size_t size = std::min(std::clamp(at, smallest_part, place_bytes), bytes - at);
+            const std::size_t size = parts[number];
             const auto place = static_cast<std::uint8_t>(number % window_places);
             source(at, window_->place(place, size));
             send(Transfer{memory, offset + at, static_cast<std::uint32_t>(size), place, true});
@@ -126,17 +142,17 @@ private:
 
     void read_parts(Memory memory, std::size_t offset, std::size_t bytes, const Sink& sink) {
         begin_call();
-        const auto size_at = [bytes](std::size_t at) {
-            const std::size_t half = (bytes - at) / 2 / smallest_part * smallest_part;
-            return std::min(std::clamp(half, smallest_part, place_bytes), bytes - at);
-        };
-        for (std::size_t at = 0, asked = 0, number = 0; at < bytes; at += size_at(at), ++number) {
-            for (; asked < bytes && owed_ < window_places; asked += size_at(asked)) {
-                send(Transfer{memory, offset + asked, static_cast<std::uint32_t>(size_at(asked)),
-                              static_cast<std::uint8_t>((number + owed_) % window_places), false});
+        std::vector<std::size_t> parts = growing_parts(bytes);
+        std::ranges::reverse(parts);
+        for (std::size_t at = 0, asked = 0, number = 0; number < parts.size(); at += parts[number++]) {
+            while (asked < bytes && owed_ < window_places) {
+                const std::size_t next = number + owed_;
+                send(Transfer{memory, offset + asked, static_cast<std::uint32_t>(parts[next]),
+                              static_cast<std::uint8_t>(next % window_places), false});
+                asked += parts[next];
             }
             take<Finished>();
-            sink(at, window_->place(number % window_places, size_at(at)));
+            sink(at, window_->place(number % window_places, parts[number]));
         }
     }
 

@@ -13,7 +13,7 @@ namespace warproom::compute {
 inline constexpr int service_descriptor = 3;
 
 /// While one place of the window is being filled, the others are on their way.
-inline constexpr std::size_t place_bytes = std::size_t{8} << 20;
+inline constexpr std::size_t place_bytes = std::size_t{48} << 20;
 inline constexpr std::size_t window_places = 3;
 
 /// The window's descriptor follows the reply.
