@@ -228,11 +228,11 @@ void launch(const Real* a, const Real* b, Real* c, Shape shape) {
 template <class Real>
 void multiply_with_cuda(const Real* a, const Real* b, Real* c, Shape shape, int multiprocessors) {
     // Either way a thread's sums fill 128 registers.
-    constexpr int across = sizeof(Real) == sizeof(float) ? 4 : 2;
+    constexpr int down = sizeof(Real) == sizeof(float) ? 4 : 2;
     // Large tiles reuse more, but too few of them leave the device idle, and a thin matrix leaves them empty.
-    if (count_tiles<2, across>(shape) * 4 >= multiprocessors * 3U && shape.rows > side &&
+    if (count_tiles<down, 2>(shape) * 4 >= multiprocessors * 3U && shape.rows > side &&
         shape.columns > side) {
-        launch<2, across, 8>(a, b, c, shape);
+        launch<down, 2, 8>(a, b, c, shape);
     } else {
         launch<1, 1, 16>(a, b, c, shape);
     }
