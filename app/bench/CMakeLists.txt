@@ -8,8 +8,8 @@ warproom_library(bench_parts SOURCES ${tested} PUBLIC warproom_transport)
 warproom_find_sources(${tested})
 warproom_program(warproom-bench PACKAGE node
   SOURCES ${sources}
-  PRIVATE warproom_bench_parts warproom_cli_words warproom_formats warproom_lab_access warproom_random
-          warproom_statistics warproom_store warproom_terminal)
+  PRIVATE warproom_bench_parts warproom_cli_words warproom_compute warproom_formats warproom_lab_access
+          warproom_random warproom_statistics warproom_store warproom_terminal)
 
 warproom_cuda_program(random-probe SOURCES probes/random_probe.cu LINK ${CMAKE_DL_LIBS})
 set(workloads ${PROJECT_SOURCE_DIR}/gpu/workloads)

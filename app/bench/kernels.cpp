@@ -2,6 +2,9 @@
 #include "app/cli/open_lab.hpp"
 #include "core/home/installation.hpp"
 #include "core/protocol/placement/routes.hpp"
+#include "gpu/workloads/compute/device.hpp"
+#include "gpu/workloads/compute/lab_engine.hpp"
+#include "gpu/workloads/compute/samples.hpp"
 
 #include <sstream>
 
@@ -18,6 +21,7 @@ constexpr Comparison comparisons[]{
     {"sgemm_4096", "cublas_sgemm_4096", 2.0 * 4096 * 4096 * 4096, 0.8},
     {"java", "cpp", keys, 1 / 1.1},
     {"java", "java_parallel_sort", keys, 2},
+    {"java", "cpp_through_child", keys, 1 / 1.1},
 };
 
 void time_sorts(Command command, Timings& timings, int repeats) {
@@ -32,6 +36,22 @@ void time_sorts(Command command, Timings& timings, int repeats) {
     read_timings(lines, all);
     for (const auto& [name, seconds] : all) {
         timings[name].insert(timings[name].end(), seconds.begin() + uncounted, seconds.end());
+    }
+}
+
+/// As Java does it, a child holds the run. So this tells the cost of the child from the cost of Java.
+void time_sorts_through_child(const std::string& label, Timings& timings, int repeats) {
+    compute::Device device(
+        compute::open_engine({.device = label, .warproom = installed_program("warproom")}));
+    const std::vector<int> unsorted = compute::sample_ints(keys);
+    std::vector<int> sorted;
+    for (int repeat = -uncounted; repeat < repeats; ++repeat) {
+        sorted = unsorted;
+        const auto start = Clock::now();
+        device.sort(std::span(sorted));
+        if (repeat >= 0) {
+            timings["cpp_through_child"].push_back(seconds_since(start));
+        }
     }
 }
 
@@ -59,6 +79,7 @@ std::optional<std::string> time_java(Timings& timings, int repeats) {
         time_sorts({.program = "java",
                     .arguments = {"-cp", jar.string() + ":" + times.string(), "SortTimes", device.label}},
                    timings, repeats);
+        time_sorts_through_child(device.label, timings, repeats);
     }
     return device.label + " (" + device.name + ")";
 }
@@ -72,11 +93,17 @@ void bench_kernels(const Options& options) {
         cli::say("cuBLAS is missing. To compare with it, install it and build Warproom again");
     }
     const std::optional<std::string> device = time_java(timings, options.repeats);
+    const auto link = options.link ? std::optional(link_in_use()) : std::nullopt;
     print_comparisons(comparisons, timings, options,
-                      "GPU: " + gpu.value_or("none") + ". Java and C++ on: " + device.value_or("nothing") +
-                          ", from " + std::to_string(usable_cores()) +
+                      (link ? link_text(*options.link, *link) + "\n" : "") + "GPU: " + gpu.value_or("none") +
+                          ". Java and C++ on: " + device.value_or("nothing") + ", from " +
+                          std::to_string(usable_cores()) +
                           " cores. A value is a key, or a floating-point operation.",
-                      cli::JsonObject().add("gpu", gpu).add("device", device).add("cores", usable_cores()));
+                      cli::JsonObject()
+                          .add("gpu", gpu)
+                          .add("device", device)
+                          .add("cores", usable_cores())
+                          .add("link", link_json(options.link, link)));
 }
 
 } // namespace warproom::bench

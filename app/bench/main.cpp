@@ -24,7 +24,7 @@ Usage: warproom bench forwarding [--link RATE]
        warproom bench psystem [MODEL [--pcuda=SECONDS]]...
        warproom bench start
        warproom bench random
-       warproom bench kernels
+       warproom bench kernels [--link RATE]
        warproom bench hub [--agents N] [--seconds N]
        warproom bench statistics [--runs N]
 
@@ -197,7 +197,8 @@ bool take_option(cli::Words& words, Request& request) {
     } else if (const auto folder = take_for(name == "timings" ? "timings" : "programs", "--course")) {
         std::ranges::copy(course_programs(*folder), std::back_inserter(request.programs));
     } else {
-        const bool takes_link = name == "programs" || name == "forwarding" || name == "classroom";
+        const bool takes_link =
+            name == "programs" || name == "forwarding" || name == "classroom" || name == "kernels";
         return (takes_link && take_link_option(words, request.options.link)) ||
                (name == "classroom" && take_class_option(words, request));
     }
@@ -259,7 +260,8 @@ int run(const std::vector<std::string>& words) {
     const Benchmark& benchmark = find_benchmark(request.name);
     const bool is_in_place =
         request.options.link ? is_behind_link() : std::getenv(launcher_variable) != nullptr;
-    if (!benchmark.runs_in_shell || is_in_place) {
+    const bool needs_shell = benchmark.runs_in_shell || (request.name == "kernels" && request.options.link);
+    if (!needs_shell || is_in_place) {
         return benchmark.run(request) ? EXIT_SUCCESS : EXIT_FAILURE;
     }
     std::string again = "exec " + shell_word(installed_program("warproom-bench"));

@@ -25,6 +25,7 @@ struct Row {
     double tolerance = 0;
     std::size_t spans = 0;
     Figure share_within; ///< where the target is for single spans, and not for their median
+    Figure local_share_within;
 
     bool is_met() const {
         return share_within ? *share_within >= 0.95 : std::abs(*forwarded_s / *local_s - 1) <= tolerance;
@@ -49,6 +50,12 @@ void add_spans(Spans& spans, const Command& command) {
     for (std::string name; lines >> name >> seconds;) {
         spans[name].push_back(seconds);
     }
+}
+
+double share_near(double truth, const std::vector<double>& spans) {
+    const auto near =
+        std::ranges::count_if(spans, [truth](double span) { return std::abs(span / truth - 1) <= 0.1; });
+    return static_cast<double>(near) / static_cast<double>(spans.size());
 }
 
 class Timings {
@@ -91,7 +98,7 @@ public:
     std::vector<Row> beside_neighbours(int repeats) const {
         Spans local;
         Spans forwarded;
-        add_spans(local, locally({"kernels", "1"}));
+        add_spans(local, locally({"kernels", std::to_string(repeats)}));
         {
             std::vector<std::jthread> others;
             for (int number = 1; number <= neighbours; ++number) {
@@ -105,10 +112,8 @@ public:
         std::vector<Row> rows;
         for (const auto& [name, spans] : forwarded) {
             const double truth = *median(local[name]);
-            const auto within = std::ranges::count_if(
-                spans, [truth](double span) { return std::abs(span / truth - 1) <= 0.1; });
             rows.push_back({name + "_beside_10", truth, median(spans), 0.1, spans.size(),
-                            static_cast<double>(within) / static_cast<double>(spans.size())});
+                            share_near(truth, spans), share_near(truth, local[name])});
         }
         return rows;
     }
@@ -170,12 +175,14 @@ void bench_timings(const std::vector<ProgramChoice>& programs, const Options& op
                               .add("forwarded", row.forwarded_s)
                               .add("spans", std::uint64_t{row.spans})
                               .add("share_within", row.share_within)
+                              .add("local_share_within", row.local_share_within)
                               .add("met", row.is_met()));
-        lines.push_back(
-            {row.name, std::to_string(row.spans), format(row.local_s, 3, 1e3),
-             format(row.forwarded_s, 3, 1e3), format(ratio(row.forwarded_s, row.local_s), 2),
-             row.share_within ? format(row.share_within, 1, 100) + "% within 10%; target 95%" : "within 25%",
-             verdict(row.is_met())});
+        lines.push_back({row.name, std::to_string(row.spans), format(row.local_s, 3, 1e3),
+                         format(row.forwarded_s, 3, 1e3), format(ratio(row.forwarded_s, row.local_s), 2),
+                         row.share_within ? format(row.share_within, 1, 100) + "% within 10% (local " +
+                                                format(row.local_share_within, 1, 100) + "%); target 95%"
+                                          : "within 25%",
+                         verdict(row.is_met())});
     }
     const std::string& device = timings.device().description.name;
     if (options.json) {

@@ -101,18 +101,29 @@ void copies(size_t mebibytes, int rounds, int repeats) {
     check(cudaFreeHost(pinned));
 }
 
-/// Kernels of about 100 us and 10 ms on an H100, with pauses in which others can take the device.
+/// Kernels of about 100 us and 10 ms on an H100, with pauses in which others can take the device. In a pause
+/// the program computes, or it sleeps, after which a local launch is slow and unsteady.
 void kernels(int seconds) {
+    using Clock = std::chrono::steady_clock;
     constexpr size_t count = size_t{1} << 20;
     unsigned* block = nullptr;
     check(cudaMalloc(&block, count * sizeof *block));
     scramble<<<count / 256, 256>>>(block, 1);
-    const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(seconds);
-    while (std::chrono::steady_clock::now() < end) {
-        time_span("short_kernel", [&] { scramble<<<count / 256, 256>>>(block, 700); });
-        std::this_thread::sleep_for(std::chrono::milliseconds(10));
-        time_span("long_kernel", [&] { scramble<<<count / 256, 256>>>(block, 70'000); });
-        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    const struct {
+        const char* name;
+        int rounds;
+        bool sleeps;
+    } spans[] = {
+        {"short_kernel", 700, false}, {"short_kernel_after_sleep", 700, true}, {"long_kernel", 70'000, true}};
+    for (const auto end = Clock::now() + std::chrono::seconds(seconds); Clock::now() < end;) {
+        for (const auto& span : spans) {
+            for (const auto until = Clock::now() + std::chrono::milliseconds(10); Clock::now() < until;) {
+                if (span.sleeps) {
+                    std::this_thread::sleep_until(until);
+                }
+            }
+            time_span(span.name, [&] { scramble<<<count / 256, 256>>>(block, span.rounds); });
+        }
     }
 }
 

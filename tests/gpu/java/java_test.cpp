@@ -101,9 +101,10 @@ private slots:
             TestLab::warproom(lab_->admin_home(), {"bench", "kernels", "--repeats", "1", "--json"});
         QVERIFY2(run.status.succeeded(), run.errors.c_str());
         const QJsonArray measures = QJsonDocument::fromJson(run.output.c_str())["measures"].toArray();
-        QCOMPARE(measures.size(), 5);
+        QCOMPARE(measures.size(), 6);
         QCOMPARE(measures[3]["baseline"].toString(), "cpp");
-        QVERIFY(measures[3]["ratio"].toDouble() > 0 && measures[4]["ratio"].toDouble() > 0);
+        QVERIFY(measures[3]["ratio"].toDouble() > 0 && measures[4]["ratio"].toDouble() > 0 &&
+                measures[5]["ratio"].toDouble() > 0);
     }
 };
 
