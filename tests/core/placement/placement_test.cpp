@@ -225,7 +225,7 @@ private slots:
     }
 
     void the_reason_follows_from_the_predictions() {
-        const auto reason = [](Prediction chosen, Prediction other, Circumstances circumstances = {}) {
+        const auto reason = [](Prediction chosen, Prediction other, const Circumstances& circumstances = {}) {
             PlacedRun placed{.device = "a", .candidates = {{"a", chosen}, {"b", other}}};
             explain(placed, circumstances);
             return placed.reason;
