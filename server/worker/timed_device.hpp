@@ -102,6 +102,9 @@ public:
             const bool is_busy = device_.query() == cudaErrorNotReady;
             timeline_.observed(is_busy, real_now());
             if (!is_busy) {
+                if (has_only_marks_) {
+                    timeline_.ended_work_was_marks();
+                }
                 end_spell(timeline_.busy_time() - busy_before_.load());
                 busy_since_ = not_busy;
                 busy_before_ = timeline_.busy_time();

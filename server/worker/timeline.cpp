@@ -52,6 +52,12 @@ void Timeline::observed(bool is_busy, Nanoseconds now) {
     }
 }
 
+void Timeline::ended_work_was_marks() {
+    // The way to the device and back. Any longer delay made the events' stamps late too, and so has to stay.
+    constexpr Nanoseconds there_and_back = 5us;
+    busy_until_ = std::max(busy_since_, busy_until_ - there_and_back);
+}
+
 Nanoseconds Timeline::polling_interval(Nanoseconds now) const {
     return std::clamp<Nanoseconds>((now - busy_since_) / 32, 20us, 2ms);
 }

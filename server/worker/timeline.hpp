@@ -30,6 +30,10 @@ public:
     /// The device was asked whether it has work.
     void observed(bool is_busy, Nanoseconds now);
 
+    /// The work that has just been seen to end was only events. A local program would not have waited for
+    /// them.
+    void ended_work_was_marks();
+
     /// Batching squeezes out short stretches of host time. Work given to a busy device before this real time
     /// would run sooner than it would locally.
     Nanoseconds earliest_start() const { return local_now_ - shift_; }

@@ -96,6 +96,14 @@ private slots:
         QCOMPARE(timeline.earliest_start(), 500ms + call_us * 1us);
     }
 
+    void watching_an_event_reach_the_device_does_not_delay_the_next_call() {
+        Timeline timeline;
+        const Nanoseconds start = record(timeline, 0us, 500ms);
+        watch_work_end(timeline, 500ms + 5us);
+        timeline.ended_work_was_marks();
+        QCOMPARE(record(timeline, 2us, 500ms + 7us) - start, 2us);
+    }
+
     void idle_time_is_not_busy_time() {
         Timeline timeline;
         record(timeline, 0us, 500ms);
