@@ -4,7 +4,7 @@
 // a Unix socket, which is the child's descriptor 3, and a window of memory for transfers.
 //
 // A jar outlives the release that built it. So never change or remove a message, or a type that one holds:
-// add a new one at the end of its variant.
+// add a new one at the end of its variant. Nor may the window's sizes change.
 
 #include "gpu/workloads/compute/engine.hpp"
 
