@@ -167,6 +167,7 @@ void Session::open() {
     admission_ = entry.admission;
     connection_.emplace(std::move(entry.channel), [this](Address device, ByteView pages) {
         context_.host_memory.receive(device, pages);
+        tally_.bytes_out += pages.size();
     });
     is_usable_ = true;
     tally_.queue_s = entry.queue_s;

@@ -123,6 +123,17 @@ private slots:
         QCOMPARE(last_report().bytes_out, 3 * 4096U);
     }
 
+    void counts_managed_pages_before_the_node_has_reported() {
+        Process launcher = start("few-changes-then-waits");
+        node_->process().signal(SIGSTOP);
+        launcher.input() = {};
+        launcher.wait();
+        const RunReport report = last_report();
+        node_->process().signal(SIGCONT);
+        QCOMPARE(report.bytes_in.value_or(0), 2 * 4096U);
+        QCOMPARE(report.bytes_out.value_or(0), 3 * 4096U);
+    }
+
     void keeps_a_timeline_even_of_a_crash() {
         QVERIFY(!play("crash").status.succeeded());
         const QList<QJsonObject> bars = bars_of(last_timeline(), {"copy", "kernel"});

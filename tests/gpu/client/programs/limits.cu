@@ -120,6 +120,13 @@ void few_changes() {
     std::printf("%d\n", values[count / 2]);
 }
 
+void few_changes_then_waits() {
+    few_changes();
+    std::puts("ready");
+    std::fflush(stdout);
+    std::getchar();
+}
+
 // Each asks for more than half of the run's share, so it succeeds only if the one before has gone.
 void share() {
     size_t free = 0;
@@ -159,6 +166,7 @@ int main(int argc, char** argv) {
                  {"unsupported", unsupported},
                  {"forked", forked},
                  {"few-changes", few_changes},
+                 {"few-changes-then-waits", few_changes_then_waits},
                  {"share", share},
                  {"crash", crash},
                  {"span", span},
