@@ -2,9 +2,8 @@
 #include "app/cli/open_lab.hpp"
 #include "core/home/installation.hpp"
 #include "core/protocol/placement/routes.hpp"
-#include "gpu/workloads/compute/device.hpp"
 #include "gpu/workloads/compute/lab_engine.hpp"
-#include "gpu/workloads/compute/samples.hpp"
+#include "gpu/workloads/compute/service.hpp"
 
 #include <sstream>
 
@@ -24,6 +23,10 @@ constexpr Comparison comparisons[]{
     {"java", "cpp_through_child", keys, 1 / 1.1},
 };
 
+void add_counted(std::vector<double>& counted, const std::vector<double>& all) {
+    counted.insert(counted.end(), all.begin() + uncounted, all.end());
+}
+
 void time_sorts(Command command, Timings& timings, int repeats) {
     command.arguments.insert(command.arguments.end(),
                              {std::to_string(keys), std::to_string(uncounted + repeats)});
@@ -35,7 +38,7 @@ void time_sorts(Command command, Timings& timings, int repeats) {
     Timings all;
     read_timings(lines, all);
     for (const auto& [name, seconds] : all) {
-        timings[name].insert(timings[name].end(), seconds.begin() + uncounted, seconds.end());
+        add_counted(timings[name], seconds);
     }
 }
 
@@ -43,16 +46,8 @@ void time_sorts(Command command, Timings& timings, int repeats) {
 void time_sorts_through_child(const std::string& label, Timings& timings, int repeats) {
     compute::Device device(
         compute::open_engine({.device = label, .warproom = installed_program("warproom")}));
-    const std::vector<int> unsorted = compute::sample_ints(keys);
-    std::vector<int> sorted;
-    for (int repeat = -uncounted; repeat < repeats; ++repeat) {
-        sorted = unsorted;
-        const auto start = Clock::now();
-        device.sort(std::span(sorted));
-        if (repeat >= 0) {
-            timings["cpp_through_child"].push_back(seconds_since(start));
-        }
-    }
+    add_counted(timings["cpp_through_child"],
+                compute::time_sorts(std::move(device), keys, uncounted + repeats));
 }
 
 /// On the first of the person's devices, which is a GPU if they have one. Returns its description.

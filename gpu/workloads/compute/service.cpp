@@ -110,20 +110,20 @@ private:
     bool has_ended_ = false;
 };
 
-/// What the benchmark sets Java against: the same call from C++, in the process that holds the run.
-void time_sorts(Device device, std::size_t count, int repeats) {
+} // namespace
+
+std::vector<double> time_sorts(Device device, std::size_t count, int repeats) {
     const std::vector<int> unsorted = sample_ints(count);
     std::vector<int> keys;
+    std::vector<double> seconds;
     for (int repeat = 0; repeat < repeats; ++repeat) {
         keys = unsorted;
         const auto start = std::chrono::steady_clock::now();
         device.sort(std::span(keys));
-        std::printf("cpp %.9f\n",
-                    std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+        seconds.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     }
+    return seconds;
 }
-
-} // namespace
 
 int serve_engine(int argc, char** argv, std::unique_ptr<Engine> (*make)(const Placed&)) {
     try {
@@ -132,7 +132,10 @@ int serve_engine(int argc, char** argv, std::unique_ptr<Engine> (*make)(const Pl
         }
         const Placed placed{argv[1], argv[2]};
         if (argc == 5) {
-            time_sorts(Device(make(placed)), std::stoul(argv[3]), std::stoi(argv[4]));
+            for (const double seconds :
+                 time_sorts(Device(make(placed)), std::stoul(argv[3]), std::stoi(argv[4]))) {
+                std::printf("cpp %.9f\n", seconds);
+            }
             return EXIT_SUCCESS;
         }
         // Never destroyed: its thread watches until the process has gone.

@@ -10,6 +10,9 @@ struct Placed {
     std::string warproom; ///< the command, for compiling
 };
 
+/// What the benchmark sets Java against: the seconds of each sort of random ints, with its transfers.
+std::vector<double> time_sorts(Device device, std::size_t count, int repeats);
+
 /// All of the `main` of a build, whose arguments are LABEL WARPROOM [COUNT REPEATS]. It answers the requests
 /// of messages.hpp until their socket closes. With the last two it times sorts, and prints their seconds.
 int serve_engine(int argc, char** argv, std::unique_ptr<Engine> (*make)(const Placed&));
