@@ -69,10 +69,18 @@ struct Request {
     bool has_class_sizes = false;
 };
 
+/// What --link does.
+enum class LinkUse {
+    refused,
+    lab_behind_it, ///< the benchmark starts again, in a shell of a lab that lies behind the relay
+    its_own,       ///< the benchmark sets up the relay itself
+};
+
 struct Benchmark {
     const char* name;
     bool runs_in_shell; ///< so that its programs are timed as a student starts them
     bool (*run)(const Request&);
+    LinkUse link = LinkUse::refused;
 };
 
 template <auto Measure>
@@ -86,15 +94,16 @@ bool with_options(const Request& request) {
 }
 
 constexpr Benchmark benchmarks[]{
-    {"forwarding", true, with_options<bench_forwarding>},
+    {"forwarding", true, with_options<bench_forwarding>, LinkUse::lab_behind_it},
     {"programs", true,
-     [](const Request& request) { return bench_programs(request.programs, request.options); }},
+     [](const Request& request) { return bench_programs(request.programs, request.options); },
+     LinkUse::lab_behind_it},
     {"timings", false,
      [](const Request& request) {
          bench_timings(request.programs, request.options);
          return true;
      }},
-    {"classroom", false, with_options<bench_classroom>},
+    {"classroom", false, with_options<bench_classroom>, LinkUse::its_own},
     {"psystem", true,
      [](const Request& request) {
          bench_psystem(request.programs, request.options);
@@ -102,7 +111,7 @@ constexpr Benchmark benchmarks[]{
      }},
     {"start", false, with_options<bench_start>},
     {"random", false, with_options<bench_random>},
-    {"kernels", false, with_options<bench_kernels>},
+    {"kernels", false, with_options<bench_kernels>, LinkUse::lab_behind_it},
     {"hub", false, with_options<bench_hub>},
     {"statistics", false, with_options<bench_statistics>},
 };
@@ -197,8 +206,9 @@ bool take_option(cli::Words& words, Request& request) {
     } else if (const auto folder = take_for(name == "timings" ? "timings" : "programs", "--course")) {
         std::ranges::copy(course_programs(*folder), std::back_inserter(request.programs));
     } else {
-        const bool takes_link =
-            name == "programs" || name == "forwarding" || name == "classroom" || name == "kernels";
+        const bool takes_link = std::ranges::any_of(benchmarks, [&](const Benchmark& each) {
+            return each.name == name && each.link != LinkUse::refused;
+        });
         return (takes_link && take_link_option(words, request.options.link)) ||
                (name == "classroom" && take_class_option(words, request));
     }
@@ -258,17 +268,18 @@ int run(const std::vector<std::string>& words) {
     }
     const Request request = parse(cli::Words(words));
     const Benchmark& benchmark = find_benchmark(request.name);
-    const bool is_in_place =
-        request.options.link ? is_behind_link() : std::getenv(launcher_variable) != nullptr;
-    const bool needs_shell = benchmark.runs_in_shell || (request.name == "kernels" && request.options.link);
-    if (!needs_shell || is_in_place) {
+    const bool goes_behind_link = request.options.link && benchmark.link == LinkUse::lab_behind_it;
+    const bool is_in_place = goes_behind_link
+                                 ? is_behind_link()
+                                 : !benchmark.runs_in_shell || std::getenv(launcher_variable) != nullptr;
+    if (is_in_place) {
         return benchmark.run(request) ? EXIT_SUCCESS : EXIT_FAILURE;
     }
     std::string again = "exec " + shell_word(installed_program("warproom-bench"));
     for (const std::string& word : words) {
         again += " " + shell_word(word);
     }
-    if (request.options.link) {
+    if (goes_behind_link) {
         return run_behind_link(*request.options.link, again);
     }
     const Path warproom = installed_program("warproom");
