@@ -38,12 +38,12 @@ const Candidate* least_by(const PlacedRun& placed, Measure measure) {
 }
 
 std::pair<Reason, std::string> compare(const PlacedRun& placed, const Candidate& rival,
-                                       bool has_let_one_pass) {
+                                       bool has_waited_for_it) {
     const Prediction& chosen = *placed.candidates.front().prediction;
     const Prediction& next = *rival.prediction;
     const std::string times = format_time(chosen.finish_s()) + ", against " + format_time(next.finish_s()) +
                               " on " + rival.device + ".";
-    if (has_let_one_pass && (work_s(chosen) * tie < work_s(next) || next.finish_s() < chosen.finish_s())) {
+    if (has_waited_for_it && (work_s(chosen) * tie < work_s(next) || next.finish_s() < chosen.finish_s())) {
         return {Reason::waited, "It waited " + format_time(placed.waited_s) + " for " + placed.device +
                                     ", though another device was free. From then it was predicted to take " +
                                     times};

@@ -9,8 +9,8 @@ namespace warproom::placement {
 struct Circumstances {
     bool is_assigned = false; ///< to one device
     bool is_named = false;
-    std::optional<std::string>
-        awaited; ///< the device for which it last stayed in the queue while another was free
+    /// The device for which it last stayed in the queue while another was free.
+    std::optional<std::string> awaited;
 };
 
 /// Fills in `reason` and `explanation` from the candidates, of which the chosen one is the first.
